@@ -40,7 +40,7 @@ func find(variable, what string, candidates ...string) (string, error) {
 			return path, nil
 		}
 	}
-	return "", fmt.Errorf("this needs %s: install it, run `make servers`, or name the program in %s", what, variable)
+	return "", fmt.Errorf("this needs %s: install it (`make servers` tries to), or name the program in %s", what, variable)
 }
 
 // output runs cmd to its end. An error quotes what it printed.

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/redis/go-redis/v9"
+	clientv3 "go.etcd.io/etcd/client/v3"
 
 	"github.com/stocklock/stocklock/internal/testenv"
 )
@@ -72,6 +73,38 @@ func TestRedisRestartsEmptyAtTheSameAddress(t *testing.T) {
 		t.Errorf("got %d keys and %v, want none", keys, err)
 	}
 	must(t, server.Terminate())
+}
+
+func TestEtcdOutlivesItsLeaderAndForgetsAllWhenWiped(t *testing.T) {
+	t.Parallel()
+	cluster := testenv.Etcd(t, 3)
+	client, err := clientv3.New(clientv3.Config{Endpoints: cluster.Endpoints()})
+	must(t, err)
+	defer client.Close()
+	_, err = client.Put(t.Context(), "key", "value")
+	must(t, err)
+	wantKeys := func(want int64) {
+		t.Helper()
+		got, err := client.Get(t.Context(), "key")
+		must(t, err)
+		if got.Count != want {
+			t.Errorf("got %d keys, want %d", got.Count, want)
+		}
+	}
+
+	first, err := cluster.Leader(t.Context())
+	must(t, err)
+	first.Kill()
+	second, err := cluster.Leader(t.Context())
+	must(t, err)
+	if second == first {
+		t.Error("the killed member still leads")
+	}
+	must(t, first.Restart())
+	wantKeys(1)
+
+	must(t, cluster.Wipe())
+	wantKeys(0)
 }
 
 func TestAFailedStartQuotesTheLog(t *testing.T) {

@@ -67,6 +67,15 @@ func Redis(t testing.TB, args ...string) *RedisServer {
 	return server
 }
 
+// Etcd starts an etcd cluster for this test alone.
+func Etcd(t testing.TB, members int) *EtcdCluster {
+	t.Helper()
+	cluster, err := StartEtcd(EtcdOptions{Members: members})
+	check(t, err)
+	t.Cleanup(cluster.Stop)
+	return cluster
+}
+
 // Node runs `stocklock serve` with args until the test ends. A failed test shows the end of its log.
 func Node(t testing.TB, args ...string) *NodeProcess {
 	t.Helper()

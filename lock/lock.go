@@ -9,11 +9,18 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 )
 
 // MaxNames bounds one request, so that it fits in one message to any backend.
 const MaxNames = 20_000
+
+// MaxLabelBytes bounds a request's Owner and Reason together, for the same reason.
+const MaxLabelBytes = 16 << 10
+
+// ErrClosed reports a call on a Locker that has been closed.
+var ErrClosed = errors.New("lock: the locker is closed")
 
 // ErrLost reports a lock that has expired, or was released or forced out.
 var ErrLost = errors.New("lock: no longer held")
@@ -23,7 +30,8 @@ var ErrLost = errors.New("lock: no longer held")
 type Locker interface {
 	// Acquire locks every name in the request or none. It returns a *HeldError
 	// if some are still held by others after Request.Wait. Any other error means
-	// that ctx ended or the store failed. A failed call leaves nothing behind.
+	// that the request is invalid, ctx ended, the store failed or the Locker is
+	// closed. A failed call leaves nothing behind once the store can be reached.
 	Acquire(ctx context.Context, request Request) (Lock, error)
 	// List returns the granted locks: all of them, or those that hold one of names.
 	List(ctx context.Context, names ...string) ([]Info, error)
@@ -37,7 +45,7 @@ type Locker interface {
 
 // Request describes the lock to take.
 type Request struct {
-	// Names are any strings, in any order. Repeats count once.
+	// Names are any strings, in any order: from one to MaxNames. Repeats count once.
 	Names []string
 	// Owner and Reason are shown by List.
 	Owner, Reason string
@@ -46,6 +54,21 @@ type Request struct {
 	// Replaces is a lock from the same Locker that Acquire releases, whatever
 	// its outcome, in the same round trip where the backend can.
 	Replaces Lock
+}
+
+// SortedNames returns a sorted copy of Names without repeats, or the reason why
+// no backend takes the request.
+func (r Request) SortedNames() ([]string, error) {
+	names := slices.Clone(r.Names)
+	slices.Sort(names)
+	names = slices.Compact(names)
+	if len(names) == 0 || len(names) > MaxNames {
+		return nil, fmt.Errorf("lock: a request needs from 1 to %d names, not %d", MaxNames, len(names))
+	}
+	if size := len(r.Owner) + len(r.Reason); size > MaxLabelBytes {
+		return nil, fmt.Errorf("lock: Owner and Reason may have %d bytes together, not %d", MaxLabelBytes, size)
+	}
+	return names, nil
 }
 
 // Lock is a granted lock. Its Locker renews it until it is released.
@@ -68,7 +91,8 @@ type Info struct {
 	ID            string
 	Names         []string
 	Owner, Reason string
-	AcquiredAt    time.Time
+	// AcquiredAt is by the holder's clock.
+	AcquiredAt time.Time
 	// ExpiresAt is when the lock ends unless it is renewed.
 	ExpiresAt time.Time
 	// Waiters are the requests that wait for one of Names.
@@ -85,6 +109,8 @@ type Waiter struct {
 
 // HeldError reports the locks that stood in a request's way. The Names of each
 // are only those that the request also named, spelled as the request did.
+// If no granted lock was in the way, it reports the requests that were ahead
+// in line, which List does not show as locks: trying again soon may succeed.
 type HeldError struct {
 	Holders []Info
 }

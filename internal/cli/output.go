@@ -1,0 +1,183 @@
+package cli
+
+import (
+	"bufio"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"iter"
+	"os"
+	"regexp"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+	"time"
+	"unicode"
+	"unicode/utf16"
+)
+
+// pageSize is the API's largest page. A table is aligned a page at a time, so a long list needs no more memory than a short one.
+const pageSize = 1000
+
+// table writes aligned columns to standard output. A write error is kept until flush.
+type table struct {
+	out     *bufio.Writer
+	columns *tabwriter.Writer
+}
+
+func newTable() *table {
+	out := bufio.NewWriter(os.Stdout)
+	return &table{out: out, columns: tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)}
+}
+
+// header starts a section. Its names are separated by spaces.
+func (t *table) header(names string) {
+	_, _ = fmt.Fprintln(t.columns, strings.ReplaceAll(names, " ", "\t"))
+}
+
+func (t *table) row(cells ...any) {
+	texts := make([]string, len(cells))
+	for i, value := range cells {
+		texts[i] = cell(value)
+	}
+	_, _ = fmt.Fprintln(t.columns, strings.Join(texts, "\t"))
+}
+
+func (t *table) flush() error { return errors.Join(t.columns.Flush(), t.out.Flush()) }
+
+func cell(value any) string {
+	text := ""
+	switch v := value.(type) {
+	case time.Time:
+		if !v.IsZero() {
+			text = v.UTC().Format(time.RFC3339)
+		}
+	case *int64:
+		if v != nil {
+			text = strconv.FormatInt(*v, 10)
+		}
+	default:
+		text = fmt.Sprint(v)
+	}
+	if text == "" {
+		return "-"
+	}
+	return printable(text)
+}
+
+// show prints one answer, as JSON or as draw lays it out.
+func (s *session) show(answer any, draw func(*table)) error {
+	if s.JSON {
+		text, err := encodeJSON(answer, "")
+		if err != nil {
+			return err
+		}
+		_, err = fmt.Println(text)
+		return err
+	}
+	t := newTable()
+	draw(t)
+	return t.flush()
+}
+
+// done reports a change whose answer has no body.
+func (s *session) done(format string, args ...any) error {
+	return s.show(struct{}{}, func(t *table) { t.row(fmt.Sprintf(format, args...)) })
+}
+
+// listFlags bound a list.
+type listFlags struct {
+	Limit uint `placeholder:"N" help:"Stop after this many. The default is all."`
+}
+
+func (f listFlags) pageSize() *int64 {
+	if f.Limit == 0 {
+		return new(int64(pageSize))
+	}
+	return new(int64(min(f.Limit, pageSize)))
+}
+
+// showList prints items as they arrive. Its JSON is {"items": [...]}, and is left unclosed if the list fails part way.
+func showList[T any](s *session, f listFlags, items iter.Seq2[T, error], header string, draw func(*table, T)) error {
+	t := newTable()
+	separator := "{\n  \"items\": [\n    "
+	var count uint
+	for item, err := range items {
+		if err != nil {
+			return errors.Join(err, t.flush())
+		}
+		if s.JSON {
+			text, err := encodeJSON(item, "    ")
+			if err != nil {
+				return err
+			}
+			_, _ = t.out.WriteString(separator + text)
+			separator = ",\n    "
+		} else {
+			if count == 0 {
+				t.header(header)
+			}
+			draw(t, item)
+		}
+		if count++; count == f.Limit {
+			break
+		} else if count%pageSize == 0 {
+			if err := t.flush(); err != nil {
+				return err
+			}
+		}
+	}
+	switch {
+	case s.JSON && count == 0:
+		_, _ = t.out.WriteString("{\n  \"items\": []\n}\n")
+	case s.JSON:
+		_, _ = t.out.WriteString("\n  ]\n}\n")
+	case count == 0:
+		t.header(header)
+	}
+	return t.flush()
+}
+
+// encodeJSON also escapes the C1 controls and direction marks that encoding/json lets through to a terminal.
+func encodeJSON(value any, indent string) (string, error) {
+	var text, safe strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent(indent, "  ")
+	if err := encoder.Encode(value); err != nil {
+		return "", err
+	}
+	for _, r := range strings.TrimSpace(text.String()) {
+		if r == '\n' || unicode.IsGraphic(r) {
+			safe.WriteRune(r)
+			continue
+		}
+		for _, unit := range utf16.AppendRune(nil, r) {
+			fmt.Fprintf(&safe, `\u%04x`, unit)
+		}
+	}
+	return safe.String(), nil
+}
+
+// printable spells out every character that could move the cursor, break a column or command the terminal.
+func printable(text string) string {
+	var safe strings.Builder
+	for _, r := range text {
+		if unicode.IsGraphic(r) {
+			safe.WriteRune(r)
+		} else {
+			safe.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
+		}
+	}
+	return safe.String()
+}
+
+var plainWord = regexp.MustCompile(`^[\w./:=@+,-]+$`)
+
+// shellQuote makes text one word for a POSIX shell.
+func shellQuote(text string) string {
+	if plainWord.MatchString(text) {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}

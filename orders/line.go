@@ -1,0 +1,153 @@
+package orders
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/stocklock/stocklock/inventory"
+)
+
+// Tally says what has become of each unit of a line or an allocation.
+type Tally struct {
+	Held, Sold, Refunded, Released int64
+}
+
+// Quantity counts all the units.
+func (t Tally) Quantity() int64 { return t.Held + t.Paid() + t.Released }
+
+// Paid counts the units that were paid for, refunded or not.
+func (t Tally) Paid() int64 { return t.Sold + t.Refunded }
+
+// stage picks one of a tally's counters. A nil stage is outside the order.
+type stage func(*Tally) *int64
+
+func held(t *Tally) *int64     { return &t.Held }
+func sold(t *Tally) *int64     { return &t.Sold }
+func refunded(t *Tally) *int64 { return &t.Refunded }
+func released(t *Tally) *int64 { return &t.Released }
+
+func (t *Tally) move(from, to stage, quantity int64) {
+	if from != nil {
+		*from(t) -= quantity
+	}
+	if to != nil {
+		*to(t) += quantity
+	}
+}
+
+// Line is an order's units of one product or kit.
+type Line struct {
+	SKU string
+	// Location is the one that was asked for, or empty for any.
+	Location string
+	Units    Tally
+	// Recipe is what one kit took when the line was added. It is empty for a product.
+	Recipe      []inventory.Component
+	Allocations []Allocation
+	// Since is the order's revision that added the line.
+	Since int64
+}
+
+// Allocation is the part of a line that came from one product at one location.
+type Allocation struct {
+	// Component is empty unless the line is a kit.
+	Component string
+	Location  string
+	Units     Tally
+	// Sale is the serial of the sale in which the units were taken, or zero.
+	Sale int64
+}
+
+// ProductOf returns the SKU of the product that one of the line's allocations draws on.
+func (l *Line) ProductOf(allocation *Allocation) string { return cmp.Or(allocation.Component, l.SKU) }
+
+// parts returns what one unit of the line takes, named as its allocations name it.
+func (l *Line) parts() []inventory.Component {
+	if len(l.Recipe) > 0 {
+		return l.Recipe
+	}
+	return oneOfItself
+}
+
+var oneOfItself = []inventory.Component{{Quantity: 1}}
+
+// transition describes a move of units in the order's books and in the stock's.
+type transition struct {
+	from, to stage
+	// source and target are both Outside for a move that leaves the stock alone.
+	source, target inventory.State
+	lastFirst      bool
+}
+
+// capacity counts the line's units at a stage, at one location or, given none, at all.
+func (l *Line) capacity(at stage, location string) int64 {
+	if location == "" {
+		return *at(&l.Units)
+	}
+	capacity := int64(math.MaxInt64)
+	for _, part := range l.parts() {
+		var units int64
+		for i := range l.Allocations {
+			if allocation := &l.Allocations[i]; allocation.matches(part.SKU, location) {
+				units += *at(&allocation.Units)
+			}
+		}
+		capacity = min(capacity, units/part.Quantity)
+	}
+	return capacity
+}
+
+func (a *Allocation) matches(component, location string) bool {
+	return a.Component == component && (location == "" || inventory.KeyOf(location) == inventory.KeyOf(a.Location))
+}
+
+// shift moves units of the line, no more than its capacity, where they were allocated.
+func (l *Line) shift(stock *inventory.Stock, how transition, quantity int64, location string) error {
+	l.Units.move(how.from, how.to, quantity)
+	for _, part := range l.parts() {
+		left := quantity * part.Quantity
+		for i := 0; i < len(l.Allocations) && left > 0; i++ {
+			allocation := &l.Allocations[how.nth(i, len(l.Allocations))]
+			units := min(left, *how.from(&allocation.Units))
+			if units == 0 || !allocation.matches(part.SKU, location) {
+				continue
+			}
+			left -= units
+			allocation.Units.move(how.from, how.to, units)
+			if how.source == how.target {
+				continue
+			}
+			if err := stock.Shift(l.ProductOf(allocation), allocation.Location, how.source, how.target, units); err != nil {
+				return err
+			}
+		}
+	}
+	l.Allocations = slices.DeleteFunc(l.Allocations, func(a Allocation) bool { return a.Units == Tally{} })
+	return nil
+}
+
+func (t transition) nth(i, length int) int {
+	if t.lastFirst {
+		return length - 1 - i
+	}
+	return i
+}
+
+// allocate records units that the line has taken.
+func (l *Line) allocate(product *inventory.Product, share inventory.Share, to stage) {
+	fresh := Allocation{Location: share.Location, Sale: product.Sale}
+	if len(l.Recipe) > 0 {
+		fresh.Component = product.SKU
+	}
+	if l.Location != "" {
+		l.Location = share.Location
+	}
+	i := slices.IndexFunc(l.Allocations, func(a Allocation) bool {
+		return a.Component == fresh.Component && a.Location == fresh.Location && a.Sale == fresh.Sale
+	})
+	if i < 0 {
+		i, l.Allocations = len(l.Allocations), append(l.Allocations, fresh)
+	}
+	l.Allocations[i].Units.move(nil, to, share.Quantity)
+}

@@ -10,6 +10,8 @@ TOOLS := $(STOCKLOCK_CACHE)/bin
 # Further flags for run, demo, test or bench, as in: make test PKGS=./orders ARGS='-run Expiry -v'
 ARGS ?=
 PKGS ?= ./...
+# A whole run of the benchmark redraws the chart in the docs.
+CHART ?= $(if $(ARGS),,$(if $(CARTS),docs/bench.svg))
 
 .PHONY: build run demo servers test lint generate check-generated vulncheck bench help
 

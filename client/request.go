@@ -92,7 +92,7 @@ func (r *request) setQuery(name string, value any) {
 		for _, element := range v.Seq2() {
 			r.query.Add(name, element.String())
 		}
-	} else if t, ok := v.Interface().(time.Time); ok {
+	} else if t, ok := reflect.TypeAssert[time.Time](v); ok {
 		r.query.Set(name, t.UTC().Format(time.RFC3339Nano))
 	} else {
 		r.query.Set(name, fmt.Sprint(v))

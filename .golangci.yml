@@ -9,7 +9,6 @@ linters:
     - bodyclose
     - copyloopvar
     - durationcheck
-    - errname
     - errorlint
     - gocheckcompilerdirectives
     - gocritic
@@ -29,6 +28,8 @@ linters:
     - usetesting
     - wastedassign
   settings:
+    gocritic:
+      disabled-checks: [appendAssign] # reusing a buffer is meant
     misspell:
       locale: UK
       # Comments only: identifiers, protocols and CSS spell as their makers do.

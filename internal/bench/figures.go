@@ -16,7 +16,8 @@ type figures []load.Result
 
 func (f figures) rate() float64 { return f.median(func(r load.Result) float64 { return r.Rate }) }
 func (f figures) p50() float64  { return f.median(func(r load.Result) float64 { return millis(r.P50) }) }
-func (f figures) p99() float64  { return f.median(func(r load.Result) float64 { return millis(r.P99) }) }
+
+func (f figures) p99() float64 { return f.median(func(r load.Result) float64 { return millis(r.P99) }) }
 
 func (f figures) median(figure func(load.Result) float64) float64 {
 	values := make([]float64, len(f))

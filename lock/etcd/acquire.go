@@ -97,7 +97,10 @@ func (a *acquisition) write(caller context.Context, aside bool) error {
 	if err != nil {
 		return fmt.Errorf("lock: write a claim to etcd: %w", err)
 	}
-	for l.mirrored() < revision {
+	for {
+		if applied, _ := l.mirrored(); applied >= revision {
+			return nil
+		}
 		select {
 		case <-a.changed:
 		case <-l.life.Done():
@@ -110,7 +113,6 @@ func (a *acquisition) write(caller context.Context, aside bool) error {
 			return errWatchStalled
 		}
 	}
-	return nil
 }
 
 func (a *acquisition) put(ctx context.Context, aside bool) (revision int64, err error) {
@@ -127,7 +129,7 @@ func (a *acquisition) put(ctx context.Context, aside bool) (revision int64, err 
 		ops = append(ops, clientv3.OpDelete(l.prefix+a.replaces))
 	}
 	ops = append(ops, clientv3.OpPut(l.prefix+a.id, encodeClaim(aside, a.requested, a.body), clientv3.WithLease(current.id)))
-	before := l.mirrored()
+	_, before := l.mirrored()
 	a.sent = true
 	written, err := l.client.Txn(ctx).Then(ops...).Commit()
 	if errors.Is(err, rpctypes.ErrLeaseNotFound) {
@@ -141,12 +143,6 @@ func (a *acquisition) put(ctx context.Context, aside bool) (revision int64, err 
 		l.distrust() // etcd was restored.
 	}
 	return written.Header.Revision, nil
-}
-
-func (l *Locker) mirrored() int64 {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.revision
 }
 
 // move is what a request does next.

@@ -144,12 +144,16 @@ func (l *Locker) wake(id string) {
 	}
 }
 
+func (l *Locker) mirrored() (revision, current int64) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.revision, l.current
+}
+
 // catchUp waits until the mirror shows all that happened before the call.
 func (l *Locker) catchUp(ctx context.Context) error {
 	ctx = clientv3.WithRequireLeader(ctx) // This also picks the stream that the watch is on.
-	l.mu.Lock()
-	before := l.revision
-	l.mu.Unlock()
+	_, before := l.mirrored()
 	latest, err := l.client.Get(ctx, l.prefix, clientv3.WithCountOnly())
 	if err != nil {
 		return err
@@ -182,7 +186,7 @@ func (l *Locker) catchUp(ctx context.Context) error {
 // restore the client resumes a watch in another history, and reports nothing.
 func (l *Locker) audit(ctx context.Context) {
 	l.mu.Lock()
-	revision, count := l.revision, int64(len(l.claims))
+	revision, count := l.current, int64(len(l.claims))
 	l.mu.Unlock()
 	if revision == 0 {
 		return
@@ -190,5 +194,8 @@ func (l *Locker) audit(ctx context.Context) {
 	then, err := l.client.Get(ctx, l.prefix, clientv3.WithPrefix(), clientv3.WithCountOnly(), clientv3.WithRev(revision))
 	if errors.Is(err, rpctypes.ErrFutureRev) || errors.Is(err, rpctypes.ErrCompacted) || err == nil && then.Count != count {
 		l.distrust()
+	} else if err == nil && then.Header.Revision > revision {
+		// While only other keys change, this keeps the next audit ahead of compaction.
+		_ = l.client.RequestProgress(clientv3.WithRequireLeader(ctx))
 	}
 }

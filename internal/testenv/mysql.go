@@ -55,7 +55,8 @@ func StartMySQL(options MySQLOptions) (*MySQLServer, error) {
 	}
 	args := slices.Concat(mysqlBaseArgs(data), []string{
 		"--bind-address=127.0.0.1", "--port=" + portOf(addr), "--socket=mysql.sock", "--loose-mysqlx=OFF",
-		"--pid-file=" + filepath.Join(dir, "mysql.pid"), "--secure-file-priv=" + dir, "--max-connections=1000",
+		"--pid-file=" + filepath.Join(dir, "mysql.pid"), "--tmpdir=" + dir, "--secure-file-priv=" + dir,
+		"--max-connections=1000",
 		// These are MySQL's defaults, but not MariaDB's.
 		"--server-id=1", "--log-bin=binlog", "--binlog-format=ROW", "--sync-binlog=1",
 	}, options.Args)

@@ -16,7 +16,8 @@ type options struct {
 	Workloads []string `name:"workload" enum:"${workloads}" default:"${workloads}" help:"Workloads to run."`
 	Carts     string   `type:"existingfile" placeholder:"FILE" help:"CSV of order,sku,quantity for the retail workload."`
 
-	Runs     int           `default:"3" help:"Runs of each measurement, of which the median is shown. Slow schemes get one."`
+	Runs     int           `default:"3" help:"Runs of each measurement, of which the median is shown."`
+	AllRuns  bool          `help:"Give every line all its runs. Otherwise slow schemes, and lines that no goal depends on, get one."`
 	Duration time.Duration `default:"3s" help:"Measured time of a run; a third of it with one client."`
 	Warmup   time.Duration `default:"400ms" help:"Load before the measured time of each run."`
 

@@ -50,7 +50,7 @@ func run(ctx context.Context, o options, out, progress io.Writer) error {
 		return err
 	}
 	defer l.mysql.Stop()
-	l.conditions = fmt.Sprintf("%d cores shared by all, MySQL %s flushing its log and binlog at each commit, medians of %d × %s",
+	l.conditions = fmt.Sprintf("%d cores shared by all, MySQL %s flushing its log and binlog at each commit, medians of up to %d runs of %s",
 		runtime.NumCPU(), l.mysql.Version, o.Runs, o.Duration)
 
 	for _, name := range workloadNames {
@@ -88,6 +88,14 @@ func (l *lab) cells(workload string) (cells []cell) {
 	return cells
 }
 
+// repeats says whether a cell gets more than one run. The time goes to the cells that decide a goal.
+func (l *lab) repeats(c cell) bool {
+	decides := func(s section) bool {
+		return slices.ContainsFunc(s.lines, func(l line) bool { return l.goal > 0 && (l.cell == c || l.against == c) })
+	}
+	return l.AllRuns || !c.side.slow && slices.ContainsFunc(l.sections, decides)
+}
+
 // measure gives every side a fresh start, runs their cells in turn, and checks their books.
 func (l *lab) measure(ctx context.Context, name string, w workload.Workload) error {
 	cells := l.cells(name)
@@ -112,7 +120,7 @@ func (l *lab) measure(ctx context.Context, name string, w workload.Workload) err
 	// Sides take turns, so that a slow spell of the machine falls on them all.
 	for round := range l.Runs {
 		for _, c := range cells {
-			if round > 0 && c.side.once {
+			if round > 0 && !l.repeats(c) {
 				continue
 			}
 			result, err := deployments[c.side].run(ctx, c.connections, jobs[c.action])

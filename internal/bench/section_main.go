@@ -6,11 +6,11 @@ const mainSection = "main"
 
 var (
 	baseline    = &side{name: textbook.ConditionalUpdate, label: "conditional UPDATE (baseline)", start: startTextbook}
-	forUpdate   = &side{name: textbook.ForUpdate, label: "SELECT FOR UPDATE", start: startTextbook, once: true}
-	optimistic  = &side{name: textbook.Optimistic, label: "optimistic version", start: startTextbook, once: true}
+	forUpdate   = &side{name: textbook.ForUpdate, label: "SELECT FOR UPDATE", start: startTextbook}
+	optimistic  = &side{name: textbook.Optimistic, label: "optimistic version", start: startTextbook, slow: true}
 	redisLua    = &side{name: textbook.RedisLua, label: "Redis Lua, then MySQL", start: startTextbook}
-	etcdMutexes = &side{name: textbook.EtcdMutex, label: "etcd mutexes for each order", start: startTextbook, once: true}
-	redsync     = &side{name: textbook.Redsync, label: "Redsync mutexes for each order", start: startTextbook, once: true}
+	etcdMutexes = &side{name: textbook.EtcdMutex, label: "etcd mutexes for each order", start: startTextbook, slow: true}
+	redsync     = &side{name: textbook.Redsync, label: "Redsync mutexes for each order", start: startTextbook, slow: true}
 	ceiling     = &side{name: textbook.Ceiling, label: "Echo, storing nothing", start: startTextbook}
 
 	stocklock = &side{name: "stocklock", label: "stocklock", start: startStocklock(1, withMySQL, withEtcd)}

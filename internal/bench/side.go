@@ -17,8 +17,8 @@ import (
 type side struct {
 	name  string // for --scheme
 	label string
-	// once limits a slow side to one run: its queue takes longer to drain than the run lasts.
-	once bool
+	// slow marks a side whose queue takes longer to drain than a run lasts.
+	slow bool
 	// start starts the side's processes and fills in the deployment.
 	start func(*deployment) error
 	// prepare, if set, is called once the products are stocked, before the first run.

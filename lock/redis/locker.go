@@ -15,7 +15,7 @@
 //   - The line is not strict: a request whose Wait is over takes names that are free.
 //   - What cannot be released because Redis is down stays until its TTL has passed.
 //
-// It needs Redis 7. News travels by Pub/Sub, on channels that start with the
+// It is tested on Redis 7. News travels by Pub/Sub, on channels that start with the
 // prefix; if an ACL forbids those, locks change hands only as polls and renewals notice.
 package redis
 

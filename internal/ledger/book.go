@@ -96,7 +96,11 @@ func (d *decision) carryOut() error {
 	if token := d.request.Token; token != 0 && !d.isLive(token) && !d.isRetriedOrder() {
 		return LockLost()
 	}
-	if err := d.request.apply(d); err != nil {
+	err := d.request.apply(d)
+	if err == nil && d.order != nil {
+		err = d.order.CheckInvariants()
+	}
+	if err != nil {
 		d.Stock.Undo()
 		return err
 	}

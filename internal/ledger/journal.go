@@ -88,3 +88,11 @@ func appendEntry(journal []Entry, entry Entry) []Entry {
 	}
 	return journal
 }
+
+// FlowBefore returns the Flow of a move's level just before it.
+func (e *Entry) FlowBefore(move *inventory.Move) int64 {
+	if e.Cause == CauseSet || e.Cause == CauseImport || e.Cause == CauseRetire {
+		return move.After.Flow()
+	}
+	return move.After.Flow() - move.Change.OnHand()
+}

@@ -1,0 +1,139 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"time"
+
+	"github.com/tinylib/msgp/msgp"
+
+	"github.com/stocklock/stocklock/internal/ledger"
+	"github.com/stocklock/stocklock/inventory"
+)
+
+const (
+	// positionBits is the room that a page's id, or an order's number, has for its position in its commit.
+	positionBits = 16
+	// pageBytes closes a page while InnoDB can usually still keep it inside its row.
+	pageBytes = 6 << 10
+)
+
+var newPages = newTable("journal_pages", "id, body", 0)
+
+// Page is some of the entries of one commit. Packing them saves a row for each line.
+type Page struct {
+	ID      int64
+	Time    time.Time
+	Entries []ledger.Entry
+}
+
+// Totals sums the stock of all products, or is what a commit added to that.
+type Totals struct {
+	Products int64
+	Units    inventory.Counts
+}
+
+type packedPage struct {
+	body    []byte
+	entries []ledger.Entry
+}
+
+// packJournal cuts entries into pages. A page's body is its time and then its entries.
+func packJournal(now time.Time, entries []ledger.Entry) ([]packedPage, error) {
+	var pages []packedPage
+	var body []byte
+	first := 0
+	for i := range entries {
+		if body == nil {
+			const typicalEntryBytes = 256
+			body = msgp.AppendInt64(make([]byte, 0, min(2*pageBytes, typicalEntryBytes*(len(entries)-i))), micros(now))
+		}
+		var err error
+		if body, err = entries[i].MarshalMsg(body); err != nil {
+			return nil, damaged("a journal entry", err)
+		}
+		if len(body) >= pageBytes || i == len(entries)-1 {
+			pages = append(pages, packedPage{body, entries[first : i+1]})
+			body, first = nil, i+1
+		}
+	}
+	return pages, nil
+}
+
+// scanPage makes a scanner of rows that select a page's id and body.
+func scanPage(found func(*Page)) func(*sql.Rows) error {
+	return func(rows *sql.Rows) error {
+		var page Page
+		var body sql.RawBytes
+		if err := rows.Scan(&page.ID, &body); err != nil {
+			return err
+		}
+		at, rest, err := msgp.ReadInt64Bytes(body)
+		for page.Time = fromMicros(at); err == nil && len(rest) > 0; {
+			page.Entries = append(page.Entries, ledger.Entry{})
+			rest, err = page.Entries[len(page.Entries)-1].UnmarshalMsg(rest)
+		}
+		if err == nil {
+			found(&page)
+		}
+		return damaged("a journal page", err)
+	}
+}
+
+const selectPagesByID = "SELECT id, body FROM journal_pages WHERE id IN (?) ORDER BY id"
+
+func (b *batch) totalsChange() Totals {
+	var change Totals
+	for i := range b.products {
+		row := &b.products[i]
+		change.Units = change.Units.Plus(row.Counts()).Minus(row.stored.Counts())
+		if row.Stocked() {
+			change.Products++
+		}
+		if row.stored.Stocked() {
+			change.Products--
+		}
+	}
+	return change
+}
+
+// insertCommit returns the id of the commit's first page. The products are
+// locked by now, so each product's pages are in commit order.
+func insertCommit(ctx context.Context, conn *sql.Conn, now time.Time, pages int, change Totals) (int64, error) {
+	result, err := conn.ExecContext(ctx,
+		"INSERT INTO journal (committed_at, pages, products, available, pre, locked, sold) VALUES (?, ?, ?, ?, ?, ?, ?)",
+		micros(now), pages, change.Products, change.Units.Available, change.Units.Pre, change.Units.Locked, change.Units.Sold)
+	if err != nil {
+		return 0, err
+	}
+	id, err := result.LastInsertId()
+	return id << positionBits, err
+}
+
+// savePages also adds each page to the history of the products that it names.
+func (b *batch) savePages(ctx context.Context, out writer, firstID int64, pages []packedPage) {
+	type tracked struct {
+		row      *productRow
+		lastPage int64
+	}
+	bySKU := make(map[string]*tracked, len(b.products))
+	all := make([]tracked, len(b.products))
+	for i := range b.products {
+		all[i].row = &b.products[i]
+		bySKU[b.products[i].SKU] = &all[i]
+	}
+	for i, page := range pages {
+		out.put(ctx, newPages, firstID+int64(i), page.body)
+	}
+	for i, page := range pages {
+		id := firstID + int64(i)
+		for _, entry := range page.entries {
+			for j := range entry.Moves {
+				if product := bySKU[entry.Moves[j].SKU]; product.lastPage != id {
+					product.lastPage = id
+					product.row.remember(ctx, out, id)
+				}
+			}
+		}
+	}
+}

@@ -1,0 +1,60 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+
+	"github.com/pressly/goose/v3"
+)
+
+//go:embed migrations
+var migrations embed.FS
+
+// migrationWaitSeconds is how long a node waits for another to finish migrating.
+const migrationWaitSeconds = 600
+
+// migrateMySQL holds a lock on the server, since nodes start together. The lock
+// ends with its connection, so a node that is killed leaves none behind.
+func migrateMySQL(ctx context.Context, pool *sql.DB) error {
+	conn, err := pool.Conn(ctx)
+	if err != nil {
+		return err
+	}
+	defer discard(conn)
+	// This connection is idle for as long as the migrations take.
+	if _, err := conn.ExecContext(ctx, "SET SESSION wait_timeout = ?", migrationWaitSeconds); err != nil {
+		return err
+	}
+	var locked bool
+	if err := conn.QueryRowContext(ctx, "SELECT GET_LOCK(CONCAT('stocklock.', HEX(CRC32(DATABASE()))), ?)", migrationWaitSeconds).Scan(&locked); err != nil {
+		return err
+	}
+	if !locked {
+		return errors.New("another node is still migrating the database")
+	}
+	return migrate(ctx, pool, goose.DialectMySQL, mysqlDialect.name)
+}
+
+func migrate(ctx context.Context, pool *sql.DB, dialect goose.Dialect, folder string) error {
+	files, err := fs.Sub(migrations, "migrations/"+folder)
+	if err != nil {
+		return err
+	}
+	provider, err := goose.NewProvider(dialect, pool, files, goose.WithTableName("schema_versions"))
+	if err != nil {
+		return err
+	}
+	current, known, err := provider.GetVersions(ctx)
+	if err != nil {
+		return err
+	}
+	if current > known {
+		return fmt.Errorf("the schema is at version %d, and this stocklock knows only up to %d; run a newer one", current, known)
+	}
+	_, err = provider.Up(ctx)
+	return err
+}

@@ -1,0 +1,247 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"slices"
+
+	"github.com/tinylib/msgp/msgp"
+
+	"github.com/stocklock/stocklock/inventory"
+)
+
+// An order changes only counterColumns, and writing no more is a large part of the speed.
+const (
+	counterColumns = "sku_key, version, updated_at, available, pre, locked, sold, low, history"
+	productColumns = counterColumns + ", sku, location_key, location, recounted, " +
+		"low_stock, floor, per_customer, sale, fence_token, fence_until, retired, recipe"
+	levelColumns = "sku_key, location_key, location, available, pre, locked, sold, recounted"
+
+	selectProducts = "SELECT sku_key, version, updated_at, available, pre, locked, sold, history, sku, location, recounted, " +
+		"low_stock, floor, per_customer, sale, fence_token, fence_until, retired, recipe FROM stock"
+)
+
+var (
+	// A new product's row could not be locked, so a race to create it must fail on the key.
+	newProducts     = newTable("stock", productColumns, 0)
+	changedProducts = newTable("stock", productColumns, 1)
+	changedCounters = newTable("stock", counterColumns, 1)
+	changedLevels   = newTable("stock_locations", levelColumns, 2)
+)
+
+// productRow is a product with what only the store knows about it.
+type productRow struct {
+	inventory.Product
+	history history
+	// totals is what the row says the locations add up to.
+	totals inventory.Counts
+	// stored is the product as a batch found it.
+	stored inventory.Product
+}
+
+// products returns a row for each key, sorted. A SKU that was never used has only its key.
+func (s *session) products(keys []inventory.Key) ([]productRow, error) {
+	keys = sortedSet(keys)
+	found := make([]productRow, len(keys))
+	names := make([]string, len(keys))
+	for i, key := range keys {
+		found[i].Key, names[i] = key, string(key)
+	}
+	var scanner productScanner
+	next := 0
+	query := selectProducts + s.dialect.useIndex("PRIMARY") + " WHERE sku_key IN (?) ORDER BY sku_key" + s.forUpdate()
+	err := eachIn(s, query, names, func(rows *sql.Rows) error {
+		if err := scanner.scan(rows); err != nil {
+			return err
+		}
+		for keys[next] != inventory.Key(scanner.key) {
+			next++
+		}
+		return scanner.fill(&found[next])
+	})
+	if err != nil {
+		return nil, err
+	}
+	return found, s.addLevels(found)
+}
+
+// productsWhere returns the rows that the rest of a query selects, which must be in key order.
+func (s *session) productsWhere(rest string, args ...any) ([]productRow, error) {
+	var found []productRow
+	var scanner productScanner
+	err := s.each(selectProducts+rest, args, func(rows *sql.Rows) error {
+		if err := scanner.scan(rows); err != nil {
+			return err
+		}
+		found = append(found, productRow{Product: inventory.Product{Key: inventory.Key(scanner.key)}})
+		return scanner.fill(&found[len(found)-1])
+	})
+	if err != nil {
+		return nil, err
+	}
+	return found, s.addLevels(found)
+}
+
+// productScanner reads rows of selectProducts into the same variables, to spare allocations.
+type productScanner struct {
+	key, history, sku, location, recipe     sql.RawBytes
+	version, updatedAt, fenceUntil, retired int64
+	level                                   inventory.Level
+	settings                                inventory.Settings
+	targets                                 []any
+}
+
+func (p *productScanner) scan(rows *sql.Rows) error {
+	if p.targets == nil {
+		counts, settings := &p.level.Counts, &p.settings
+		p.targets = []any{
+			&p.key, &p.version, &p.updatedAt, &counts.Available, &counts.Pre, &counts.Locked, &counts.Sold, &p.history,
+			&p.sku, &p.location, &p.level.Recounted, &settings.LowStock, &settings.Floor, &settings.PerCustomer,
+			&settings.Sale, &settings.Fence.Token, &p.fenceUntil, &p.retired, &p.recipe,
+		}
+	}
+	return rows.Scan(p.targets...)
+}
+
+func (p *productScanner) fill(row *productRow) error {
+	row.SKU, row.Version, row.UpdatedAt = string(p.sku), p.version, fromMicros(p.updatedAt)
+	row.Settings, row.totals = p.settings, p.level.Counts
+	row.Fence.Until, row.Retired = fromMicros(p.fenceUntil), p.retired != 0
+	row.history = append(make(history, 0, len(p.history)+pointerRoom), p.history...)
+	if len(p.location) > 0 {
+		if p.level.Location != string(p.location) {
+			p.level.Location = string(p.location)
+		}
+		row.Levels = []inventory.Level{p.level}
+	}
+	var err error
+	row.Recipe, err = decodeRecipe(p.recipe)
+	return damaged("a kit's recipe", err)
+}
+
+// addLevels reads the locations of the rows that have several. The rows are in key order.
+func (s *session) addLevels(products []productRow) error {
+	var keys []string
+	for i := range products {
+		if row := &products[i]; row.SKU != "" && len(row.Levels) == 0 && !row.IsKit() {
+			keys = append(keys, string(row.Key))
+		}
+	}
+	next := 0
+	const query = "SELECT sku_key, location, available, pre, locked, sold, recounted FROM stock_locations WHERE sku_key IN (?) ORDER BY sku_key, location_key"
+	return eachIn(s, query, keys, func(rows *sql.Rows) error {
+		var key sql.RawBytes
+		var level inventory.Level
+		counts := &level.Counts
+		if err := rows.Scan(&key, &level.Location, &counts.Available, &counts.Pre, &counts.Locked, &counts.Sold, &level.Recounted); err != nil {
+			return err
+		}
+		for products[next].Key != inventory.Key(key) {
+			next++
+		}
+		products[next].Levels = append(products[next].Levels, level)
+		return nil
+	})
+}
+
+func (r *productRow) changed() bool {
+	return r.Version != r.stored.Version || r.Settings != r.stored.Settings
+}
+
+// onlyLevel returns the level that the product's own row holds, which is the zero one if it has several.
+func onlyLevel(product *inventory.Product) inventory.Level {
+	if len(product.Levels) == 1 {
+		return product.Levels[0]
+	}
+	return inventory.Level{}
+}
+
+// table picks the narrowest statement that saves the row.
+func (r *productRow) table() *table {
+	now, then := onlyLevel(&r.Product), onlyLevel(&r.stored)
+	switch {
+	case !r.changed():
+		return nil
+	case r.stored.Version == 0:
+		return newProducts
+	case r.Settings == r.stored.Settings && now.Location == then.Location && now.Recounted == then.Recounted &&
+		slices.Equal(r.Recipe, r.stored.Recipe):
+		return changedCounters
+	default:
+		return changedProducts
+	}
+}
+
+func (b *batch) saveProducts(ctx context.Context, out writer, outcome *Outcome) {
+	byTable := map[*table][]*productRow{}
+	for i := range b.products {
+		row := &b.products[i]
+		if into := row.table(); into != nil {
+			byTable[into] = append(byTable[into], row)
+			outcome.Products = append(outcome.Products, &row.Product)
+		}
+	}
+	var values []any
+	for into, rows := range byTable {
+		for _, row := range rows {
+			counts := row.Counts()
+			values = append(values[:0], string(row.Key), row.Version, micros(row.UpdatedAt),
+				counts.Available, counts.Pre, counts.Locked, counts.Sold, row.IsLow(), []byte(row.history))
+			if into != changedCounters {
+				level := onlyLevel(&row.Product)
+				values = append(values, row.SKU, string(inventory.KeyOf(level.Location)), level.Location, level.Recounted,
+					row.LowStock, row.Floor, row.PerCustomer, row.Sale, row.Fence.Token, micros(row.Fence.Until), row.Retired, encodeRecipe(row.Recipe))
+			}
+			out.put(ctx, into, values...)
+		}
+	}
+	for i := range b.products {
+		if row := &b.products[i]; row.changed() {
+			row.saveLevels(ctx, out)
+		}
+	}
+}
+
+func (r *productRow) saveLevels(ctx context.Context, out writer) {
+	stored := r.stored.Levels
+	if len(stored) <= 1 {
+		stored = nil
+	} else if len(r.Levels) != len(stored) {
+		// The locations are written afresh, or are gone because the SKU now names a kit.
+		out.exec(ctx, "DELETE FROM stock_locations WHERE sku_key = ?", string(r.Key))
+		stored = nil
+	}
+	if len(r.Levels) <= 1 {
+		return
+	}
+	for i, level := range r.Levels {
+		if counts := level.Counts; stored == nil || level != stored[i] {
+			out.put(ctx, changedLevels, string(r.Key), string(inventory.KeyOf(level.Location)), level.Location,
+				counts.Available, counts.Pre, counts.Locked, counts.Sold, level.Recounted)
+		}
+	}
+}
+
+func encodeRecipe(recipe []inventory.Component) []byte {
+	var encoded []byte
+	for _, component := range recipe {
+		encoded = msgp.AppendInt64(msgp.AppendString(encoded, component.SKU), component.Quantity)
+	}
+	return encoded
+}
+
+func decodeRecipe(encoded []byte) ([]inventory.Component, error) {
+	var recipe []inventory.Component
+	for len(encoded) > 0 {
+		var component inventory.Component
+		var skuErr, quantityErr error
+		component.SKU, encoded, skuErr = msgp.ReadStringBytes(encoded)
+		component.Quantity, encoded, quantityErr = msgp.ReadInt64Bytes(encoded)
+		if err := cmp.Or(skuErr, quantityErr); err != nil {
+			return nil, err
+		}
+		recipe = append(recipe, component)
+	}
+	return recipe, nil
+}

@@ -1,0 +1,106 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"gorm.io/gorm"
+
+	"github.com/stocklock/stocklock/inventory"
+)
+
+func (s *session) product(sku string) (*productRow, error) {
+	rows, err := s.products([]inventory.Key{inventory.KeyOf(sku)})
+	if err != nil {
+		return nil, err
+	}
+	return &rows[0], nil
+}
+
+// Stock returns the products with these keys, and the components of any that are kits.
+func (s *Store) Stock(ctx context.Context, keys []inventory.Key) (*inventory.Stock, error) {
+	stock, reader := inventory.NewStock(len(keys)), s.reader(ctx)
+	for wanted := slices.Clone(keys); len(wanted) > 0; {
+		rows, err := reader.products(wanted)
+		if err != nil {
+			return nil, unavailable(err)
+		}
+		for i := range rows {
+			stock.Add(&rows[i].Product, false)
+		}
+		wanted = nil
+		for _, key := range keys {
+			if stock.Product(key).IsKit() {
+				_, err := stock.Flatten(key)
+				if more, ok := errors.AsType[*inventory.Unprepared](err); ok {
+					wanted = append(wanted, more.Keys...)
+				}
+			}
+		}
+	}
+	return stock, nil
+}
+
+// ProductFilter narrows a list of products. The zero value selects all.
+type ProductFilter struct {
+	// Contains matches any part of the SKU.
+	Contains string
+	Low      bool
+	Location string
+}
+
+var likeEscaper = strings.NewReplacer("!", "!!", "%", "!%", "_", "!_")
+
+// Products lists the products that have stock of their own, in key order.
+func (s *Store) Products(ctx context.Context, filter ProductFilter, paging Paging) (List[*inventory.Product], error) {
+	var list List[*inventory.Product]
+	after, err := ParseTextCursor(paging.After)
+	if err != nil {
+		return list, err
+	}
+	reader := s.reader(ctx)
+	keys, err := s.productKeys(ctx, filter, after, paging.Limit+1)
+	if err != nil {
+		return list, unavailable(err)
+	}
+	if len(keys) > paging.Limit {
+		keys = keys[:paging.Limit]
+		list.Next = TextCursor(string(keys[len(keys)-1]))
+	}
+	rows, err := reader.products(keys)
+	for i := range rows {
+		if rows[i].Stocked() {
+			list.Items = append(list.Items, &rows[i].Product)
+		}
+	}
+	return list, unavailable(err)
+}
+
+func (s *Store) productKeys(ctx context.Context, filter ProductFilter, after string, limit int) ([]inventory.Key, error) {
+	matching := func() *gorm.DB {
+		query := s.reads.WithContext(ctx).Table("stock").Where("stock.retired = 0 AND stock.recipe IS NULL").Limit(limit)
+		if filter.Low {
+			query = query.Where("stock.low = 1")
+		}
+		if part := string(inventory.KeyOf(filter.Contains)); part != "" {
+			query = query.Where("stock.sku_key LIKE ? ESCAPE '!'", "%"+likeEscaper.Replace(part)+"%")
+		}
+		return query
+	}
+	var keys, atSeveral []inventory.Key
+	query := matching().Where("sku_key > ?", after).Order("sku_key")
+	location := string(inventory.KeyOf(filter.Location))
+	if location != "" {
+		query = query.Where("location_key = ?", location)
+		err := matching().Joins("JOIN stock_locations AS levels ON levels.sku_key = stock.sku_key").
+			Where("levels.location_key = ? AND levels.sku_key > ?", location, after).
+			Order("levels.sku_key").Pluck("levels.sku_key", &atSeveral).Error
+		if err != nil {
+			return nil, err
+		}
+	}
+	err := query.Pluck("sku_key", &keys).Error
+	return sortedSet(append(keys, atSeveral...)), err
+}

@@ -1,0 +1,102 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"database/sql/driver"
+	"slices"
+	"strings"
+	"time"
+)
+
+// session runs raw queries: inside the write transaction, in a snapshot, or one by one.
+type session struct {
+	ctx     context.Context //nolint:containedctx // A session lasts for one call.
+	db      querier
+	dialect *dialect
+	// locking is set inside the write transaction.
+	locking bool
+}
+
+type querier interface {
+	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
+}
+
+// reader returns a session that sees each commit as it happens.
+func (s *Store) reader(ctx context.Context) *session {
+	return &session{ctx: ctx, db: s.reads.ConnPool, dialect: s.dialect}
+}
+
+// snapshot gives read a session that sees no commit made after its first query.
+func (s *Store) snapshot(ctx context.Context, read func(*session) error) error {
+	pool, err := s.reads.DB()
+	if err != nil {
+		return err
+	}
+	tx, err := pool.BeginTx(ctx, &sql.TxOptions{Isolation: sql.LevelRepeatableRead, ReadOnly: true})
+	if err != nil {
+		return err
+	}
+	defer func() { _ = tx.Rollback() }()
+	return read(&session{ctx: ctx, db: tx, dialect: s.dialect})
+}
+
+// forUpdate ends a query whose rows the write transaction locks.
+func (s *session) forUpdate() string {
+	if s.locking {
+		return s.dialect.forUpdate
+	}
+	return ""
+}
+
+// each calls scan for each row of a query.
+func (s *session) each(query string, args []any, scan func(*sql.Rows) error) error {
+	rows, err := s.db.QueryContext(s.ctx, query, args...)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		if err := scan(rows); err != nil {
+			return err
+		}
+	}
+	return rows.Err()
+}
+
+// eachIn runs a query that has one "(?)" for a list of values, in order, a bounded number at a time.
+func eachIn[Value any](s *session, query string, values []Value, scan func(*sql.Rows) error) error {
+	before, after, _ := strings.Cut(query, "(?)")
+	for chunk := range slices.Chunk(values, s.dialect.keysPerQuery) {
+		args := make([]any, len(chunk))
+		for i, value := range chunk {
+			args[i] = value
+		}
+		if err := s.each(before+placeholders(len(chunk))+after, args, scan); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func placeholders(count int) string { return "(?" + strings.Repeat(",?", count-1) + ")" }
+
+// number returns the one number that a query selects, or zero if there is none.
+func (s *session) number(query string, args ...any) (int64, error) {
+	var number sql.NullInt64
+	err := s.each(query, args, func(rows *sql.Rows) error { return rows.Scan(&number) })
+	return number.Int64, err
+}
+
+func (s *session) now() (time.Time, error) {
+	if s.dialect.now == "" {
+		return fromMicros(time.Now().UnixMicro()), nil
+	}
+	now, err := s.number("SELECT " + s.dialect.now)
+	return fromMicros(now), err
+}
+
+// discard closes a connection instead of returning it to its pool.
+func discard(conn *sql.Conn) {
+	_ = conn.Raw(func(any) error { return driver.ErrBadConn })
+}

@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"runtime/debug"
 	"time"
 
 	"github.com/stocklock/stocklock/internal/ledger"
@@ -58,6 +59,12 @@ func (s *Store) Commit(requests []*ledger.Request, beforeCommit func(*Outcome)) 
 }
 
 func (s *Store) decideAndSave(ctx context.Context, conn *sql.Conn, requests []*ledger.Request) (outcome *Outcome, changed bool, err error) {
+	// A request that meets a bug must not take the node down, nor leave the transaction open.
+	defer func() {
+		if bug := recover(); bug != nil {
+			outcome, changed, err = nil, false, fmt.Errorf("%w: %v\n%s", ErrUnstorable, bug, debug.Stack())
+		}
+	}()
 	if s.dialect.begin != "" {
 		if _, err := conn.ExecContext(ctx, s.dialect.begin); err != nil {
 			return nil, false, err

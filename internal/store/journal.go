@@ -137,3 +137,11 @@ func (b *batch) savePages(ctx context.Context, out writer, firstID int64, pages 
 		}
 	}
 }
+
+// LatestPages returns the last few pages of the journal, newest first.
+func (s *Store) LatestPages(ctx context.Context, limit int) ([]*Page, error) {
+	var pages []*Page
+	err := s.reader(ctx).each("SELECT id, body FROM journal_pages ORDER BY id DESC LIMIT ?", []any{limit},
+		scanPage(func(page *Page) { pages = append(pages, page) }))
+	return pages, unavailable(err)
+}

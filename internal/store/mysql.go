@@ -41,6 +41,7 @@ const (
 var mysqlDialect = &dialect{
 	name:      "mysql",
 	now:       "CAST(UNIX_TIMESTAMP(NOW(6)) * 1000000 AS SIGNED)",
+	instance:  "CONCAT(instance, HEX(CRC32(DATABASE())))",
 	forUpdate: " FOR UPDATE",
 	// A scan, which the optimiser prefers on a small table, would wait for rows that the batch does not name.
 	useIndex: func(name string) string { return " FORCE INDEX (" + name + ")" },

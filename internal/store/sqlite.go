@@ -18,7 +18,8 @@ import (
 const sqliteReaders = 4
 
 var sqliteDialect = &dialect{
-	name: "sqlite",
+	name:     "sqlite",
+	instance: "instance",
 	// One writer at a time does the work of row locks.
 	begin:    "BEGIN IMMEDIATE",
 	useIndex: func(string) string { return "" },

@@ -32,6 +32,8 @@ type dialect struct {
 	begin string
 	// now reads the database's clock. It is empty where that is this process's clock.
 	now string
+	// instance selects, from journal_head, what Instance returns.
+	instance string
 	// forUpdate ends a query that locks its rows, and useIndex names the index that a query must use.
 	forUpdate string
 	useIndex  func(name string) string
@@ -61,6 +63,13 @@ func openGORM(pool *sql.DB) (*gorm.DB, error) {
 
 // Kind is "mysql" or "sqlite".
 func (s *Store) Kind() string { return s.dialect.name }
+
+// Instance tells this database from any other, even from a copy under another name.
+func (s *Store) Instance(ctx context.Context) (string, error) {
+	var instance string
+	err := s.reads.WithContext(ctx).Raw("SELECT " + s.dialect.instance + " FROM journal_head").Scan(&instance).Error
+	return instance, unavailable(err)
+}
 
 // Close ends every connection.
 func (s *Store) Close() error {

@@ -96,6 +96,8 @@ CREATE TABLE IF NOT EXISTS journal_pages (
 -- One row: the last seq given out, the totals up to it, and how far the journal is pruned.
 CREATE TABLE IF NOT EXISTS journal_head (
   id           BIGINT NOT NULL PRIMARY KEY,
+  -- Keeps this database's keys apart from another's in a shared etcd or Redis.
+  instance     VARBINARY(32) NOT NULL,
   seq          BIGINT NOT NULL DEFAULT 0,
   pruned_seq   BIGINT NOT NULL DEFAULT 0,
   pruned_until BIGINT NOT NULL DEFAULT 0,
@@ -106,7 +108,7 @@ CREATE TABLE IF NOT EXISTS journal_head (
   sold         BIGINT NOT NULL DEFAULT 0
 ) ENGINE = InnoDB;
 
-INSERT IGNORE INTO journal_head (id) VALUES (1);
+INSERT IGNORE INTO journal_head (id, instance) VALUES (1, LOWER(HEX(RANDOM_BYTES(6))));
 
 CREATE TABLE IF NOT EXISTS receipts (
   receipt_key VARBINARY(16) NOT NULL PRIMARY KEY,

@@ -82,6 +82,7 @@ CREATE TABLE journal_pages (
 
 CREATE TABLE journal_head (
   id           INTEGER NOT NULL PRIMARY KEY,
+  instance     TEXT NOT NULL,
   seq          INTEGER NOT NULL DEFAULT 0,
   pruned_seq   INTEGER NOT NULL DEFAULT 0,
   pruned_until INTEGER NOT NULL DEFAULT 0,
@@ -92,7 +93,7 @@ CREATE TABLE journal_head (
   sold         INTEGER NOT NULL DEFAULT 0
 );
 
-INSERT INTO journal_head (id) VALUES (1);
+INSERT INTO journal_head (id, instance) VALUES (1, lower(hex(randomblob(6))));
 
 CREATE TABLE receipts (
   receipt_key BLOB NOT NULL PRIMARY KEY,

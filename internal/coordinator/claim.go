@@ -1,0 +1,113 @@
+package coordinator
+
+import (
+	"context"
+	"sync/atomic"
+	"time"
+
+	"github.com/stocklock/stocklock/lock"
+)
+
+const (
+	// claimWait outlasts another node's batch. A claim that is held longer is probably a dead node's.
+	claimWait = 250 * time.Millisecond
+	// claimTimeout keeps the answer within a second of the lock wait while the lock store is down.
+	claimTimeout = claimWait + 400*time.Millisecond
+	// claimLinger spans the gap between one client's requests, and is too short for anybody to notice.
+	claimLinger = 5 * time.Millisecond
+
+	claimReason = "committing a batch"
+)
+
+// claim is the taking lane's lock in the lock store. It is kept from one batch
+// to the next while it covers them and nobody else wants it, which spares a hot
+// product the round trip. A nil claim does nothing.
+type claim struct {
+	locker lock.Locker
+	owner  string
+	held   lock.Lock
+	keys   keySet
+	// idle has the ID of the held lock while no batch is using it.
+	idle atomic.Pointer[string]
+}
+
+// cover makes the claim hold all the keys.
+func (c *claim) cover(keys keySet) error {
+	if c == nil {
+		return nil
+	}
+	if c.idle.Store(nil); c.covers(keys) {
+		return nil
+	}
+	names := make([]string, 0, len(keys))
+	for key := range keys {
+		names = append(names, string(key))
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), claimTimeout)
+	defer cancel()
+	held, err := c.locker.Acquire(ctx, lock.Request{Names: names, Owner: c.owner, Reason: claimReason, Wait: claimWait, Replaces: c.held})
+	if c.held, c.keys = held, keys; err != nil {
+		c.held = nil
+	}
+	return err
+}
+
+func (c *claim) covers(keys keySet) bool {
+	if c.held == nil {
+		return false
+	}
+	select {
+	case <-c.held.Wanted():
+		return false
+	case <-c.held.Lost():
+		return false
+	default:
+	}
+	for key := range keys {
+		if _, covered := c.keys[key]; !covered {
+			return false
+		}
+	}
+	return true
+}
+
+// keepUntil waits for more work, and lets the claim go if that takes long or somebody wants it.
+func (c *claim) keepUntil(work <-chan struct{}) {
+	if c != nil && c.held != nil {
+		select {
+		case <-work:
+			return
+		case <-c.held.Wanted():
+		case <-time.After(claimLinger):
+		}
+		c.release()
+	}
+	<-work
+}
+
+func (c *claim) release() {
+	if c == nil || c.held == nil {
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), claimTimeout)
+	defer cancel()
+	// If this fails, the locker or the lease ends the claim.
+	_ = c.held.Release(ctx)
+	c.held, c.keys = nil, nil
+}
+
+// rest marks the end of the batch that was using the claim.
+func (c *claim) rest() {
+	if c != nil && c.held != nil {
+		c.idle.Store(new(c.held.ID()))
+	}
+}
+
+// IsIdleClaim reports a claim that this node only keeps in case it needs it again. It holds nobody up.
+func (c *Coordinator) IsIdleClaim(id string) bool {
+	if c.taking.claim == nil {
+		return false
+	}
+	idle := c.taking.claim.idle.Load()
+	return idle != nil && *idle == id
+}

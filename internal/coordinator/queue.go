@@ -1,0 +1,134 @@
+package coordinator
+
+import (
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+)
+
+const (
+	// maxBatchLines keeps a transaction, and so everybody's wait for the next, to a fraction of a second.
+	maxBatchLines = 10_000
+	// maxSettlingBatch is lower than the store's bound, because an order's size is not known until it is read.
+	maxSettlingBatch = 1024
+	// maxQueueLines bounds the memory of a lane's queue, and is a second or two of work.
+	maxQueueLines = 100_000
+	// maxQueueAge turns requests away at once when those that were admitted are already late.
+	maxQueueAge = 2 * time.Second
+)
+
+var errStopping = fmt.Errorf("%w: the node is stopping", ErrUnavailable)
+
+// queue holds a lane's jobs in order of arrival.
+type queue struct {
+	maxBatch int
+	// ready has a value whenever there may be something to take.
+	ready chan struct{}
+
+	mu   sync.Mutex
+	jobs []*job
+	// lines sums the jobs' lines.
+	lines  int
+	closed bool
+}
+
+func newQueue(maxBatch int) *queue { return &queue{maxBatch: maxBatch, ready: make(chan struct{}, 1)} }
+
+// admit adds one call's jobs at the back, or answers them all at once.
+func (q *queue) admit(jobs []*job) {
+	if len(jobs) == 0 {
+		return
+	}
+	q.add(jobs, func() error {
+		// The job at the front may have waited for a lock, which says nothing about load.
+		late := len(q.jobs) > 0 && q.jobs[0].waitingSince.IsZero() && jobs[0].arrived.Sub(q.jobs[0].arrived) > maxQueueAge
+		if late || q.lines >= maxQueueLines {
+			return ErrOverloaded
+		}
+		q.jobs = append(q.jobs, jobs...)
+		return nil
+	})
+}
+
+// putBack returns jobs that were admitted before to the front.
+func (q *queue) putBack(jobs []*job) {
+	if len(jobs) == 0 {
+		return
+	}
+	q.add(jobs, func() error {
+		q.jobs = slices.Concat(jobs, q.jobs)
+		return nil
+	})
+}
+
+func (q *queue) add(jobs []*job, insert func() error) {
+	q.mu.Lock()
+	err := errStopping
+	if !q.closed {
+		err = insert()
+	}
+	if err == nil {
+		q.lines += linesOf(jobs)
+	}
+	q.mu.Unlock()
+	if err != nil {
+		failAll(jobs, err)
+		return
+	}
+	signal(q.ready)
+}
+
+// take returns all that is waiting, up to a batch's bounds. It never waits for a batch to fill.
+func (q *queue) take() (batch []*job, open bool) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	count, lines := 0, 0
+	for ; count < min(len(q.jobs), q.maxBatch); count++ {
+		more := q.jobs[count].request.Needs.Lines()
+		if count > 0 && lines+more > maxBatchLines {
+			break
+		}
+		lines += more
+	}
+	batch = slices.Clone(q.jobs[:count])
+	q.jobs, q.lines = slices.Delete(q.jobs, 0, count), q.lines-lines
+	return batch, !q.closed
+}
+
+// failOverdue answers the jobs that cannot wait until a time.
+func (q *queue) failOverdue(until time.Time, err error) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.jobs = slices.DeleteFunc(q.jobs, func(job *job) bool {
+		overdue := until.Sub(job.arrived) > job.patience
+		if overdue {
+			q.lines -= job.request.Needs.Lines()
+			job.fail(err)
+		}
+		return overdue
+	})
+}
+
+func (q *queue) close() {
+	q.mu.Lock()
+	q.closed = true
+	q.mu.Unlock()
+	signal(q.ready)
+}
+
+func linesOf(jobs []*job) int {
+	lines := 0
+	for _, job := range jobs {
+		lines += job.request.Needs.Lines()
+	}
+	return lines
+}
+
+// signal leaves a value in a channel that has room for one.
+func signal(channel chan<- struct{}) {
+	select {
+	case channel <- struct{}{}:
+	default:
+	}
+}

@@ -1,0 +1,186 @@
+package coordinator
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/stocklock/stocklock/internal/ledger"
+	"github.com/stocklock/stocklock/inventory"
+)
+
+const (
+	// reviewInterval is how soon the end of a lock on another node is noticed.
+	reviewInterval = 25 * time.Millisecond
+	// reviewRest keeps the reviews of a very full room to a tenth of the time.
+	reviewRest = 10
+	// reviewTimeout keeps the answer within a second of the lock wait while a store is down.
+	reviewTimeout = 500 * time.Millisecond
+	// maxYield is how long a request for a lock lets an older one on another node go first.
+	maxYield = 300 * time.Millisecond
+)
+
+// run reviews the room for as long as it has anything in it.
+func (r *waitingRoom) run() {
+	for {
+		started := time.Now()
+		occupied, open := r.review()
+		if !open {
+			return
+		}
+		var again <-chan time.Time
+		if occupied {
+			again = time.After(min(max(reviewInterval, reviewRest*time.Since(started)), reviewTimeout/2))
+		}
+		select {
+		case <-r.wake:
+		case <-again:
+		}
+	}
+}
+
+// sighting is what the stores say of the locks that the room waits for.
+type sighting struct {
+	// locks has those from the API that were asked about, and is nil for one that has ended.
+	locks map[int64]*ledger.Lock
+	// claims says whether each that was asked about is live.
+	claims map[string]bool
+	// peers has, by product, when the oldest request for its lock on another node began to wait.
+	peers map[inventory.Key]time.Time
+	err   error
+}
+
+// review sends on the jobs whose locks have ended, and answers those that have waited long enough.
+func (r *waitingRoom) review() (occupied, open bool) {
+	seen, names, inLine := r.survey()
+	if len(seen.locks)+len(seen.claims) > 0 {
+		seen.err = r.look(&seen, names, inLine)
+	}
+
+	r.mu.Lock()
+	now, before := time.Now(), len(r.parked)
+	maps.DeleteFunc(r.claims, func(_ inventory.Key, holder inventory.Holder) bool { return seen.hasEnded(&holder) })
+	var freed []*job
+	r.parked = slices.DeleteFunc(r.parked, func(p *parked) bool {
+		lines := p.request.Needs.Lines()
+		switch {
+		case p.failIfAbandoned():
+		case seen.isFree(p, now):
+			freed = append(freed, p.job)
+		case now.Before(p.deadline):
+			return false
+		case seen.err != nil:
+			p.fail(seen.err)
+		default:
+			p.fail(inventory.HeldBy(slices.Clone(p.holders)))
+		}
+		r.lines -= lines
+		r.contention.addBehindLocks(p.holders, now.Sub(p.since))
+		return true
+	})
+	if len(r.parked) != before {
+		signal(r.changed)
+	}
+	occupied, open = len(r.parked)+len(r.claims) > 0, !r.closed
+	r.mu.Unlock()
+
+	slices.SortStableFunc(freed, func(a, b *job) int { return a.arrived.Compare(b.arrived) })
+	r.taking.queue.putBack(freed)
+	return occupied, open
+}
+
+// survey lists what to ask the stores about, and reports whether any job wants a lock.
+func (r *waitingRoom) survey() (seen sighting, names []string, inLine bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	seen = sighting{locks: map[int64]*ledger.Lock{}, claims: map[string]bool{}}
+	ask := func(holder inventory.Holder) {
+		if holder.Token != 0 {
+			seen.locks[holder.Token] = nil
+		} else if _, asked := seen.claims[holder.ID]; !asked {
+			// One of its names is enough to find a claim.
+			seen.claims[holder.ID], names = false, append(names, holder.SKU)
+		}
+	}
+	for _, holder := range r.claims {
+		ask(holder)
+	}
+	for _, parked := range r.parked {
+		inLine = inLine || parked.lockOwner != ""
+		for _, holder := range parked.holders {
+			ask(holder)
+		}
+	}
+	return seen, names, inLine
+}
+
+func (r *waitingRoom) look(seen *sighting, names []string, inLine bool) error {
+	ctx, cancel := context.WithTimeout(context.Background(), reviewTimeout)
+	defer cancel()
+	if len(names) > 0 {
+		// If the lock store fails, the claims count as ended, and the lane deals with the failure.
+		claims, _ := r.config.Locker.List(ctx, names...)
+		for _, claim := range claims {
+			seen.claims[claim.ID] = true
+		}
+	}
+	if len(seen.locks) == 0 {
+		return nil
+	}
+	live, err := r.config.Store.LiveLocks(ctx, slices.Collect(maps.Keys(seen.locks)))
+	if err != nil {
+		clear(seen.locks)
+		return fmt.Errorf("%w: %w", ErrUnavailable, err)
+	}
+	maps.Copy(seen.locks, live)
+	if inLine && len(live) < len(seen.locks) {
+		// Without word of the other nodes, this one's waiters just go first.
+		elsewhere, _ := r.peers(ctx)
+		seen.notePeers(elsewhere)
+	}
+	return nil
+}
+
+func (s *sighting) notePeers(elsewhere []Waiting) {
+	s.peers = map[inventory.Key]time.Time{}
+	for _, waiting := range elsewhere {
+		if oldest, known := s.peers[waiting.Key]; !waiting.LockSince.IsZero() && (!known || waiting.LockSince.Before(oldest)) {
+			s.peers[waiting.Key] = waiting.LockSince
+		}
+	}
+}
+
+// hasEnded is false for a lock that was not asked about. For a live one it notes any renewal.
+func (s *sighting) hasEnded(holder *inventory.Holder) bool {
+	if holder.Token == 0 {
+		live, asked := s.claims[holder.ID]
+		return asked && !live
+	}
+	lock, asked := s.locks[holder.Token]
+	if lock != nil {
+		holder.ExpiresAt = lock.ExpiresAt
+	}
+	return asked && lock == nil
+}
+
+// isFree reports whether a job should try again. If not, its first holder is one that is still in its way.
+func (s *sighting) isFree(p *parked, now time.Time) bool {
+	for i := range p.holders {
+		if !s.hasEnded(&p.holders[i]) {
+			p.holders[0], p.holders[i] = p.holders[i], p.holders[0]
+			return false
+		}
+	}
+	if p.yielding.IsZero() {
+		p.yielding = now
+	}
+	if p.lockOwner == "" || now.Sub(p.yielding) >= maxYield || !now.Before(p.deadline) {
+		return true
+	}
+	return !slices.ContainsFunc(p.holders, func(holder inventory.Holder) bool {
+		since, waits := s.peers[inventory.KeyOf(holder.SKU)]
+		return waits && since.Before(p.waitingSince)
+	})
+}

@@ -615,7 +615,7 @@ paths:
       tags: [Stock]
       x-role: read
       summary: Read what can be sold
-      description: For product pages. It covers kits too. Where there is a Redis it answers from there, at most a second behind.
+      description: For product pages. It covers kits too, and an unknown SKU has none. Where there is a Redis it answers from there, at most a second behind.
       parameters:
         - name: sku
           in: query
@@ -1789,7 +1789,7 @@ components:
         owner: {type: string, minLength: 1, maxLength: 128, description: Shown to whoever meets the lock.}
         reason: {type: string}
         ttl_seconds: {$ref: "#/components/schemas/TTLSeconds"}
-        wait_seconds: {type: integer, format: int64, minimum: 0, default: 0, description: How long to wait in line for products that are locked.}
+        wait_seconds: {type: integer, format: int64, minimum: 0, maximum: 3600, default: 0, description: How long to wait in line for products that are locked.}
       example: {skus: [MUG, TEA], owner: warehouse, reason: stock count, ttl_seconds: 300}
     RenewRequest:
       type: object

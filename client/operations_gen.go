@@ -47,7 +47,7 @@ func (c *Client) GetAudit(ctx context.Context) (*api.Audit, error) {
 
 // GetAvailability calls GET /v1/availability: read what can be sold.
 //
-// For product pages. It covers kits too. Where there is a Redis it answers from there, at most a second behind.
+// For product pages. It covers kits too, and an unknown SKU has none. Where there is a Redis it answers from there, at most a second behind.
 func (c *Client) GetAvailability(ctx context.Context, params api.GetAvailabilityParams) (*api.AvailabilityList, error) {
 	r := newRequest("GET", "/v1/availability", nil)
 	r.setQuery("sku", params.SKU)

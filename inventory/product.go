@@ -106,6 +106,8 @@ type Product struct {
 	Version   int64
 	UpdatedAt time.Time
 	Settings
+	// SaleID names the sale that the product is in. It is only for showing.
+	SaleID string
 	// Levels are sorted by the key of their location. A kit has none.
 	Levels []Level
 	Recipe []Component

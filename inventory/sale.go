@@ -50,7 +50,7 @@ func (s *Stock) StartSale(sale *Sale) error {
 		}
 	}
 	for i, slot := range slots {
-		slot.Sale, sale.SKUs[i] = sale.Serial, slot.SKU
+		slot.Sale, slot.SaleID, sale.SKUs[i] = sale.Serial, sale.ID, slot.SKU
 	}
 	s.Sales[sale.Serial] = sale
 	return nil
@@ -63,7 +63,8 @@ func (s *Stock) EndSale(sale *Sale) error {
 		return err
 	}
 	for _, key := range keys {
-		s.Product(key).Sale = 0
+		product := s.Product(key)
+		product.Sale, product.SaleID = 0, ""
 	}
 	delete(s.Sales, sale.Serial)
 	return nil

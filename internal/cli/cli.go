@@ -28,6 +28,7 @@ type root struct {
 	// STOCKLOCK_VERSION is too common in deployments to be taken for this flag.
 	Version kong.VersionFlag `env:"-" help:"Print the version."`
 
+	Serve      serveCommand      `cmd:"" help:"Run the service."`
 	Import     importCommand     `cmd:"" help:"Set stock from a CSV or xlsx file."`
 	Export     exportCommand     `cmd:"" help:"Write all stock as CSV or xlsx."`
 	Stock      stockCommand      `cmd:"" help:"Read and change products."`

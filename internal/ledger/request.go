@@ -123,3 +123,6 @@ func checkActID(id string) error {
 	}
 	return inventory.CheckID("id", id)
 }
+
+// Acknowledge is the command that changes nothing, for a request that only leaves its receipt.
+func Acknowledge() Command { return Command{apply: func(*decision) error { return nil }} }

@@ -24,6 +24,9 @@ func (s *Store) Stock(ctx context.Context, keys []inventory.Key) (*inventory.Sto
 	stock, reader := inventory.NewStock(len(keys)), s.reader(ctx)
 	for wanted := slices.Clone(keys); len(wanted) > 0; {
 		rows, err := reader.products(wanted)
+		if err == nil {
+			err = reader.salesOf(rows, stock.Sales)
+		}
 		if err != nil {
 			return nil, unavailable(err)
 		}
@@ -70,6 +73,9 @@ func (s *Store) Products(ctx context.Context, filter ProductFilter, paging Pagin
 		list.Next = TextCursor(string(keys[len(keys)-1]))
 	}
 	rows, err := reader.products(keys)
+	if err == nil {
+		err = reader.salesOf(rows, map[int64]*inventory.Sale{})
+	}
 	for i := range rows {
 		if rows[i].Stocked() {
 			list.Items = append(list.Items, &rows[i].Product)

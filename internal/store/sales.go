@@ -28,16 +28,27 @@ func scanSale(found func(*inventory.Sale)) func(*sql.Rows) error {
 // lockSales locks the sales that the products are in, because a sale's limit
 // counts across products that another batch may hold. It reads the named ones whole.
 func (b *batch) lockSales(s *session, ids []string) error {
-	var serials []int64
-	for i := range b.products {
-		serials = appendSet(serials, b.products[i].Sale)
-	}
-	keep := scanSale(func(sale *inventory.Sale) { b.book.Stock.Sales[sale.Serial] = sale })
-	query := "SELECT " + saleColumns + ", '' FROM sales" + s.dialect.useIndex("PRIMARY") + " WHERE sale IN (?)" + s.forUpdate()
-	if err := eachIn(s, query, sortedSet(serials), keep); err != nil {
+	sales := b.book.Stock.Sales
+	if err := s.salesOf(b.products, sales); err != nil {
 		return err
 	}
-	return eachIn(s, "SELECT "+saleColumns+", skus FROM sales WHERE id IN (?)", ids, keep)
+	return eachIn(s, "SELECT "+saleColumns+", skus FROM sales WHERE id IN (?)", ids, scanSale(func(sale *inventory.Sale) { sales[sale.Serial] = sale }))
+}
+
+// salesOf adds the products' sales to a set, without their SKUs, and gives each product its SaleID.
+func (s *session) salesOf(products []productRow, sales map[int64]*inventory.Sale) error {
+	var serials []int64
+	for i := range products {
+		serials = appendSet(serials, products[i].Sale)
+	}
+	query := "SELECT " + saleColumns + ", '' FROM sales" + s.dialect.useIndex("PRIMARY") + " WHERE sale IN (?)" + s.forUpdate()
+	err := eachIn(s, query, sortedSet(serials), scanSale(func(sale *inventory.Sale) { sales[sale.Serial] = sale }))
+	for i := range products {
+		if sale := sales[products[i].Sale]; sale != nil {
+			products[i].SaleID = sale.ID
+		}
+	}
+	return err
 }
 
 func (b *batch) saveSales(ctx context.Context, out writer) {

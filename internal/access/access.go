@@ -1,0 +1,46 @@
+// Package access decides who is calling, and what each role may do.
+package access
+
+import (
+	"crypto/sha256"
+	"crypto/subtle"
+	"net/netip"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/stocklock/stocklock/api"
+)
+
+// Guard knows the keys.
+type Guard struct {
+	adminDigest [sha256.Size]byte
+}
+
+// NewGuard returns a guard that accepts the admin key.
+func NewGuard(adminKey string) *Guard { return &Guard{adminDigest: sha256.Sum256([]byte(adminKey))} }
+
+// Identify returns whose key this is.
+func (g *Guard) Identify(key string) (api.Identity, bool) {
+	digest := sha256.Sum256([]byte(key))
+	return api.Identity{Name: "admin", Role: api.RoleAdmin}, subtle.ConstantTimeCompare(digest[:], g.adminDigest[:]) == 1
+}
+
+// roles are in order: each may do all that the one before it may.
+var roles = []api.Role{api.RoleRead, api.RoleShop, api.RoleAdmin}
+
+// Allows reports whether a role may make a call that needs another.
+func Allows(role, needed api.Role) bool {
+	rank := slices.Index(roles, needed)
+	return rank >= 0 && slices.Index(roles, role) >= rank
+}
+
+// IsLoopback reports whether a host, with or without a port, can only mean this machine.
+func IsLoopback(hostPort string) bool {
+	host := (&url.URL{Host: hostPort}).Hostname()
+	if strings.EqualFold(host, "localhost") {
+		return true
+	}
+	address, err := netip.ParseAddr(host)
+	return err == nil && address.IsLoopback()
+}

@@ -1,0 +1,60 @@
+// Package httpapi serves the REST API, and alone imports Echo. A handler decodes
+// a request, hands a write to the coordinator or a read to the store, and shows
+// the result. It holds no rule.
+package httpapi
+
+import (
+	"log/slog"
+	"net/http"
+	"sync/atomic"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/stocklock/stocklock/internal/access"
+	"github.com/stocklock/stocklock/internal/cluster"
+	"github.com/stocklock/stocklock/internal/coordinator"
+	"github.com/stocklock/stocklock/internal/store"
+)
+
+// Config has the parts that the API calls.
+type Config struct {
+	Store       *store.Store
+	Coordinator *coordinator.Coordinator
+	Cluster     *cluster.Member
+	// Guard is nil for a server that has no admin key, and so answers only its own machine.
+	Guard *access.Guard
+	Node  string
+	// Stopping is closed when the node begins to shut down.
+	Stopping <-chan struct{}
+	Log      *slog.Logger
+}
+
+// handlers implements the generated ServerInterface.
+type handlers struct {
+	ServerInterface
+	Config
+	document *document
+	// bodyBytes counts the large request bodies that are being served.
+	bodyBytes atomic.Int64
+}
+
+// New returns the API's handler.
+func New(config Config) (http.Handler, error) {
+	document, err := readDocument()
+	if err != nil {
+		return nil, err
+	}
+	h := &handlers{Config: config, document: document}
+	router := echo.New()
+	router.HTTPErrorHandler = h.answerError
+	router.Use(h.recoverPanic)
+	if config.Guard == nil {
+		router.Use(onlyLocal)
+	}
+	checks := map[string][]echo.MiddlewareFunc{}
+	for _, operation := range document.operations {
+		checks[operation.ID] = []echo.MiddlewareFunc{h.authorise(operation), h.checkRequest(operation)}
+	}
+	RegisterHandlersWithOptions(router, h, RegisterHandlersOptions{OperationMiddlewares: checks})
+	return router, nil
+}

@@ -1,0 +1,122 @@
+package httpapi
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"net/url"
+	"slices"
+	"time"
+	"unicode/utf8"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/stocklock/stocklock/api"
+	"github.com/stocklock/stocklock/internal/coordinator"
+	"github.com/stocklock/stocklock/internal/ledger"
+	"github.com/stocklock/stocklock/internal/store"
+	"github.com/stocklock/stocklock/inventory"
+)
+
+const (
+	// readTimeout ends a read that waits on a database that has stopped answering.
+	readTimeout = 10 * time.Second
+	// longCallTimeout replaces the server's timeouts for the calls that move or read everything.
+	longCallTimeout = time.Hour
+
+	// Bodies of largeBodyBytes or more may together take maxBodiesBytes. Smaller ones cost about as much as their connections.
+	largeBodyBytes = 32 << 10
+	maxBodiesBytes = 128 << 20
+
+	defaultLimit = 100
+	maxLimit     = 1000
+)
+
+// longCalls take as long as the data is large, or as the caller asks.
+var longCalls = []string{"getAudit", "getBackup", "importStock", "exportStock", "listEvents", "reconcile", "takeLock"}
+
+// checkRequest refuses a path or query that no handler should see, and bounds the call's time and memory.
+func (h *handlers) checkRequest(operation *operation) echo.MiddlewareFunc {
+	long, streamed := slices.Contains(longCalls, operation.ID), operation.ID == "importStock"
+	return func(next echo.HandlerFunc) echo.HandlerFunc {
+		return func(c echo.Context) error {
+			request := c.Request()
+			if err := operation.checkURL(request.URL); err != nil {
+				return err
+			}
+			// A token of zero would otherwise pass for none.
+			if request.Header.Get("Lock-Token") == "0" {
+				return ledger.LockLost()
+			}
+			if size := bodySize(request); size >= largeBodyBytes && !streamed {
+				defer h.bodyBytes.Add(-size)
+				if h.bodyBytes.Add(size) > maxBodiesBytes {
+					return coordinator.ErrOverloaded
+				}
+			}
+			if long {
+				extendDeadlines(c, streamed)
+			} else if request.Method == http.MethodGet {
+				ctx, cancel := context.WithTimeout(request.Context(), readTimeout)
+				defer cancel()
+				c.SetRequest(request.WithContext(ctx))
+			}
+			return next(c)
+		}
+	}
+}
+
+// bodySize is the most that a body can make the server hold. One of unknown length is taken to be just large.
+func bodySize(request *http.Request) int64 {
+	if request.ContentLength < 0 {
+		return largeBodyBytes
+	}
+	return min(request.ContentLength, maxBodyBytes)
+}
+
+func extendDeadlines(c echo.Context, readToo bool) {
+	// These fail only where there is no connection, and so no deadline.
+	control, deadline := http.NewResponseController(c.Response().Writer), time.Now().Add(longCallTimeout+time.Minute)
+	_ = control.SetWriteDeadline(deadline)
+	if readToo {
+		_ = control.SetReadDeadline(deadline)
+	}
+}
+
+func (o *operation) checkURL(address *url.URL) error {
+	if !utf8.ValidString(address.Path) {
+		return inventory.Invalid("path", "must be valid UTF-8")
+	}
+	if address.RawQuery == "" {
+		return nil
+	}
+	query, err := url.ParseQuery(address.RawQuery)
+	if err != nil {
+		return inventory.Invalid("query", "is malformed: %v", err)
+	}
+	for name, values := range query {
+		if !slices.ContainsFunc(o.Parameters, func(p parameter) bool { return p.In == "query" && p.Name == name }) {
+			return inventory.Invalid(shorten(name), "is not a query parameter of this call")
+		}
+		if slices.ContainsFunc(values, func(value string) bool { return !utf8.ValidString(value) }) {
+			return inventory.Invalid(name, "must be valid UTF-8")
+		}
+	}
+	return nil
+}
+
+func paging(limit *int64, after string, sort api.Sort) (store.Paging, error) {
+	size := valueOr(limit, defaultLimit)
+	var err error
+	if sort != "" && !sort.Valid() {
+		err = inventory.Invalid("sort", "must be oldest or newest")
+	}
+	return store.Paging{After: after, Limit: int(size), Newest: sort == api.SortNewest}, cmp.Or(err, inventory.CheckRange("limit", size, 1, maxLimit))
+}
+
+func valueOr[Value any](value *Value, otherwise Value) Value {
+	if value == nil {
+		return otherwise
+	}
+	return *value
+}

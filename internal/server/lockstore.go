@@ -1,0 +1,83 @@
+package server
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"time"
+
+	clientv3 "go.etcd.io/etcd/client/v3"
+	"go.uber.org/zap"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/backoff"
+
+	"github.com/stocklock/stocklock/internal/etcdserver"
+	etcdlock "github.com/stocklock/stocklock/lock/etcd"
+	redislock "github.com/stocklock/stocklock/lock/redis"
+	etcdalarm "github.com/stocklock/stocklock/timeouts/etcd"
+	redisalarm "github.com/stocklock/stocklock/timeouts/redis"
+)
+
+const (
+	etcdDialTimeout = 5 * time.Second
+	// etcdKeepAlive is the shortest that gRPC allows. It finds a member that has gone silent.
+	etcdKeepAlive = 10 * time.Second
+	// etcdMaxBackoff replaces gRPC's two minutes, for which a node would go on refusing orders after a long outage.
+	etcdMaxBackoff = time.Second
+)
+
+func (s *Server) openLockStore(ctx context.Context) error {
+	s.lockKind = s.config.Lock
+	switch s.config.Lock {
+	case LockEtcd:
+		client, err := s.connectEtcd(ctx)
+		if err != nil {
+			return fmt.Errorf("etcd: %w", err)
+		}
+		if s.locker, err = etcdlock.New(ctx, client, etcdlock.Options{Prefix: s.prefix, TTL: s.config.LockTTL}); err != nil {
+			return err
+		}
+		s.alarm = etcdalarm.New(client, s.prefix)
+	case LockRedis:
+		var err error
+		if s.locker, err = redislock.New(s.redis, redislock.Options{Prefix: s.prefix, TTL: s.config.LockTTL}); err != nil {
+			return err
+		}
+		s.alarm = redisalarm.New(s.redis[0], s.prefix)
+	case LockNone:
+		return nil
+	default:
+		return fmt.Errorf("--lock must be %s, %s or %s", LockEtcd, LockRedis, LockNone)
+	}
+	s.closeOnStop("locks", s.locker.Close)
+	s.closeOnStop("alarm", s.alarm.Close)
+	return nil
+}
+
+func (s *Server) connectEtcd(ctx context.Context) (*clientv3.Client, error) {
+	if s.config.embedsEtcd() {
+		embedded, err := etcdserver.Start(ctx, filepath.Join(s.config.DataDir, "etcd"))
+		if err != nil {
+			return nil, err
+		}
+		s.onStop(embedded.Close)
+		s.lockKind = "embedded etcd"
+		return embedded.Client(), nil
+	}
+	secure, err := s.config.EtcdTLS.load()
+	if err != nil {
+		return nil, err
+	}
+	reconnect := backoff.DefaultConfig
+	reconnect.BaseDelay, reconnect.MaxDelay = etcdMaxBackoff/10, etcdMaxBackoff
+	client, err := clientv3.New(clientv3.Config{
+		Endpoints: s.config.Etcd, Username: s.config.EtcdUser, Password: s.config.EtcdPassword, TLS: secure, Logger: zap.NewNop(),
+		DialTimeout: etcdDialTimeout, DialKeepAliveTime: etcdKeepAlive, DialKeepAliveTimeout: etcdDialTimeout,
+		DialOptions: []grpc.DialOption{grpc.WithConnectParams(grpc.ConnectParams{Backoff: reconnect, MinConnectTimeout: etcdDialTimeout})},
+	})
+	if err != nil {
+		return nil, err
+	}
+	s.onStop(func() { _ = client.Close() }) // It always reports its own cancellation.
+	return client, nil
+}

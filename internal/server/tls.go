@@ -1,0 +1,22 @@
+package server
+
+import (
+	"crypto/tls"
+
+	"go.etcd.io/etcd/client/pkg/v3/transport"
+)
+
+// TLS has the files with which a connection to a store is secured. Giving any of them turns TLS on.
+type TLS struct {
+	CA   string `name:"ca" placeholder:"FILE" help:"The certificates of the authorities to trust, in place of the system's."`
+	Cert string `name:"cert" placeholder:"FILE" help:"A client certificate."`
+	Key  string `name:"key" placeholder:"FILE" help:"That certificate's private key."`
+}
+
+// load returns nil if no file is named.
+func (t TLS) load() (*tls.Config, error) {
+	if t == (TLS{}) {
+		return nil, nil //nolint:nilnil // Each client library takes nil for no TLS of our choosing.
+	}
+	return transport.TLSInfo{TrustedCAFile: t.CA, CertFile: t.Cert, KeyFile: t.Key}.ClientConfig()
+}

@@ -90,7 +90,17 @@ func (s *Stock) Flatten(kit Key) ([]Component, error) {
 	if len(walk.missing) > 0 {
 		return nil, unknown(walk.missing)
 	}
+	// Repeats are summed in a stored recipe too, so this also keeps a walk's products from overflowing.
+	for _, component := range walk.flat {
+		if component.Quantity > MaxQuantity {
+			return nil, tooManyInKit(component.SKU)
+		}
+	}
 	return walk.flat, nil
+}
+
+func tooManyInKit(sku string) *Refusal {
+	return Invalid("components", "must not add up to more than %d units of %q in one kit", MaxQuantity, sku)
 }
 
 type kitWalk struct {
@@ -113,7 +123,7 @@ func (w *kitWalk) visit(path []*Product, times int64) error {
 		case w.visited > MaxComponents || len(path) > MaxKitDepth:
 			return Invalid("components", "of %q must be at most %d in all, and at most %d kits deep", path[0].SKU, MaxComponents, MaxKitDepth)
 		case quantity > MaxQuantity:
-			return TooMany(component.SKU)
+			return tooManyInKit(component.SKU)
 		case product == nil:
 			w.unloaded = append(w.unloaded, key)
 		case !product.Exists():

@@ -24,7 +24,28 @@ func (o *Order) Edit(stock *inventory.Stock, basket Basket, customer string) (bo
 		return false, nil
 	}
 	o.Customer = customer
-	return true, o.fill(stock, basket)
+	if err := o.fill(stock, basket); err != nil {
+		return true, err
+	}
+	return true, o.checkSize()
+}
+
+// checkSize applies the limits of a new order to an edited one, of which take sees only what is added.
+func (o *Order) checkSize() error {
+	units, parts := make(map[string]int64, len(o.Lines)), 0
+	for i := range o.Lines {
+		line := &o.Lines[i]
+		for _, part := range line.parts() {
+			sku := cmp.Or(part.SKU, line.SKU)
+			if units[sku] += line.Units.Held * part.Quantity; units[sku] > inventory.MaxQuantity {
+				return inventory.TooMany(sku)
+			}
+		}
+		if parts += len(line.parts()); parts > MaxProducts {
+			return tooManyProducts()
+		}
+	}
+	return nil
 }
 
 // Checkout turns a cart into an order. If expected has items, they must be the cart's.

@@ -49,6 +49,8 @@ func threeFigures(n float64) string {
 		return formatRate(n)
 	case n >= 10:
 		return fmt.Sprintf("%.1f", n)
+	case n >= 1:
+		return fmt.Sprintf("%.2f", n)
 	}
-	return fmt.Sprintf("%.2f", n)
+	return fmt.Sprintf("%.3f", n)
 }

@@ -20,8 +20,8 @@ func TestJudge(t *testing.T) {
 	}{
 		{byRate, line{own, other, 20}, "20.0×", "≥ 20× met"},
 		{byRate, line{own, other, 21}, "20.0×", "≥ 21× MISSED"},
-		{byP50, line{own, other, 0.5}, "0.50×", "≤ 0.5× met"},
-		{byP50, line{own, other, 1.0 / 7}, "0.50×", "≤ 0.143× MISSED"},
+		{byP50, line{own, other, 0.5}, "0.500×", "≤ 0.5× met"},
+		{byP50, line{own, other, 1.0 / 7}, "0.500×", "≤ 0.143× MISSED"},
 		{byRate, line{own, absent, 20}, "-", "≥ 20× not judged"},
 		{byRate, line{other, other, 0}, "1.00×", "(2 wrong answers)"},
 	} {

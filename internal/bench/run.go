@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"time"
@@ -68,10 +69,13 @@ func run(ctx context.Context, o options, out, progress io.Writer) error {
 	if slices.ContainsFunc(l.books, func(b bookCheck) bool { return b.err != nil }) {
 		return errors.New("the books are wrong")
 	}
-	if o.Chart != "" {
-		return os.WriteFile(o.Chart, l.chart(), 0o644)
+	if o.Chart == "" {
+		return nil
 	}
-	return nil
+	if err := os.MkdirAll(filepath.Dir(o.Chart), 0o755); err != nil {
+		return err
+	}
+	return os.WriteFile(o.Chart, l.chart(), 0o644)
 }
 
 // cells lists what the chosen sections need on one workload.
@@ -123,7 +127,7 @@ func (l *lab) measure(ctx context.Context, name string, w workload.Workload) err
 			if round > 0 && !l.repeats(c) {
 				continue
 			}
-			result, err := deployments[c.side].run(ctx, c.connections, jobs[c.action])
+			result, err := deployments[c.side].run(ctx, round, c.connections, jobs[c.action])
 			if err != nil {
 				return fmt.Errorf("run %s: %w", c.side.name, err)
 			}
@@ -151,8 +155,9 @@ func (d *deployment) start(ctx context.Context) error {
 	return d.side.prepare(ctx, d)
 }
 
-func (d *deployment) run(ctx context.Context, connections int, jobs []load.Job) (load.Result, error) {
-	plan := load.Plan{Jobs: jobs, Connections: connections, Warmup: d.Warmup, Duration: d.Duration}
+func (d *deployment) run(ctx context.Context, round, connections int, jobs []load.Job) (load.Result, error) {
+	// In one round every side begins with the same carts, and in the next with others.
+	plan := load.Plan{Jobs: jobs, FirstJob: round * len(jobs) / d.Runs, Connections: connections, Warmup: d.Warmup, Duration: d.Duration}
 	if connections == 1 {
 		plan.Duration /= loneClientShare
 	}

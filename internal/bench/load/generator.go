@@ -12,17 +12,19 @@ import (
 	"time"
 )
 
-// Generator sends load to one deployment. It never repeats an id, and each run takes up the jobs where the last ended.
+// Generator sends load to one deployment. It never repeats an id.
 type Generator struct {
 	// Addrs are the nodes, as host:port. Connections are dealt evenly among them.
 	Addrs []string
 
-	lastID, lastJob atomic.Uint64
+	lastID, nextJob atomic.Uint64
 }
 
 // Plan describes one run.
 type Plan struct {
+	// Jobs are sent in turn from FirstJob on, and then again.
 	Jobs        []Job
+	FirstJob    int
 	Connections int
 	// Warmup is load that is not measured. Duration follows it without a pause.
 	Warmup, Duration time.Duration
@@ -69,6 +71,7 @@ func (g *Generator) Run(ctx context.Context, plan Plan) (Result, error) {
 		defer clients[i].close()
 	}
 
+	g.nextJob.Store(uint64(plan.FirstJob))
 	from := time.Now().Add(plan.Warmup)
 	measured := window{from: from, until: from.Add(plan.Duration)}
 	shares := make([]share, len(clients))
@@ -104,7 +107,7 @@ type share struct {
 func (g *Generator) drive(ctx context.Context, c *client, jobs []Job, measured window) share {
 	var s share
 	for began := time.Now(); began.Before(measured.until) && ctx.Err() == nil; {
-		job := &jobs[g.lastJob.Add(1)%uint64(len(jobs))]
+		job := &jobs[(g.nextJob.Add(1)-1)%uint64(len(jobs))]
 		firstID := g.lastID.Add(uint64(job.Orders)) - uint64(job.Orders) + 1
 		err := c.do(job, firstID)
 		ended := time.Now()

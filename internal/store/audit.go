@@ -68,12 +68,21 @@ func (s *session) auditOrders(audit *ledger.Audit) error {
 
 func (s *session) auditJournal(audit *ledger.Audit) error {
 	var id int64
-	return s.eachFrom("SELECT id, body FROM journal_pages WHERE id > ? ORDER BY id LIMIT ?", &id, scanPage(func(page *Page) {
-		id = page.ID
+	var body sql.RawBytes
+	return s.eachFrom("SELECT id, body FROM journal_pages WHERE id > ? ORDER BY id LIMIT ?", &id, func(rows *sql.Rows) error {
+		if err := rows.Scan(&id, &body); err != nil {
+			return err
+		}
+		page, err := decodePage(id, body)
+		if err != nil {
+			audit.Flag(ledger.Problem{}, "%v", err)
+			return nil
+		}
 		for i := range page.Entries {
 			audit.AddEntry(&page.Entries[i])
 		}
-	}))
+		return nil
+	})
 }
 
 func (s *session) auditProducts(audit *ledger.Audit) error {

@@ -63,21 +63,27 @@ func packJournal(now time.Time, entries []ledger.Entry) ([]packedPage, error) {
 // scanPage makes a scanner of rows that select a page's id and body.
 func scanPage(found func(*Page)) func(*sql.Rows) error {
 	return func(rows *sql.Rows) error {
-		var page Page
+		var id int64
 		var body sql.RawBytes
-		if err := rows.Scan(&page.ID, &body); err != nil {
+		if err := rows.Scan(&id, &body); err != nil {
 			return err
 		}
-		at, rest, err := msgp.ReadInt64Bytes(body)
-		for page.Time = fromMicros(at); err == nil && len(rest) > 0; {
-			page.Entries = append(page.Entries, ledger.Entry{})
-			rest, err = page.Entries[len(page.Entries)-1].UnmarshalMsg(rest)
-		}
+		page, err := decodePage(id, body)
 		if err == nil {
-			found(&page)
+			found(page)
 		}
-		return damaged("a journal page", err)
+		return err
 	}
+}
+
+func decodePage(id int64, body []byte) (*Page, error) {
+	at, rest, err := msgp.ReadInt64Bytes(body)
+	page := &Page{ID: id, Time: fromMicros(at)}
+	for err == nil && len(rest) > 0 {
+		page.Entries = append(page.Entries, ledger.Entry{})
+		rest, err = page.Entries[len(page.Entries)-1].UnmarshalMsg(rest)
+	}
+	return page, damaged("a journal page", err)
 }
 
 const selectPagesByID = "SELECT id, body FROM journal_pages WHERE id IN (?) ORDER BY id"

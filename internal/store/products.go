@@ -207,7 +207,7 @@ func (r *productRow) saveLevels(ctx context.Context, out writer) {
 	stored := r.stored.Levels
 	if len(stored) <= 1 {
 		stored = nil
-	} else if len(r.Levels) != len(stored) {
+	} else if !slices.EqualFunc(r.Levels, stored, func(a, b inventory.Level) bool { return a.Location == b.Location }) {
 		// The locations are written afresh, or are gone because the SKU now names a kit.
 		out.exec(ctx, "DELETE FROM stock_locations WHERE sku_key = ?", string(r.Key))
 		stored = nil

@@ -156,9 +156,9 @@ func (s *session) ordersByHistory(row *productRow, status orders.Status, paging 
 	return page.List, err
 }
 
+// holdsNone spares the walk for carts. A locked order may have had all its units of a product refunded.
 func holdsNone(product *inventory.Product, status orders.Status) bool {
-	counts := product.Counts()
-	return !product.IsKit() && ((status == orders.Cart && counts.Pre == 0) || (status == orders.Locked && counts.Locked+counts.Sold == 0))
+	return status == orders.Cart && !product.IsKit() && product.Counts().Pre == 0
 }
 
 // mayAddLine reports the first move of a product in an entry that created or edited an order.

@@ -20,6 +20,7 @@ import (
 	"github.com/stocklock/stocklock/internal/cluster"
 	"github.com/stocklock/stocklock/internal/coordinator"
 	"github.com/stocklock/stocklock/internal/httpapi"
+	"github.com/stocklock/stocklock/internal/importer"
 	"github.com/stocklock/stocklock/internal/store"
 	"github.com/stocklock/stocklock/lock"
 	"github.com/stocklock/stocklock/timeouts"
@@ -155,6 +156,7 @@ func (s *Server) startWritePath(context.Context) error {
 
 func (s *Server) apiConfig() httpapi.Config {
 	config := httpapi.Config{Store: s.store, Coordinator: s.coordinator, Cluster: s.member, Node: s.id, Stopping: s.stopping, Log: s.log}
+	config.Importer = importer.New(s.store, s.coordinator, s.config.LockWait)
 	if s.config.AdminKey != "" {
 		config.Guard = access.NewGuard(s.config.AdminKey)
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/stocklock/stocklock/internal/access"
 	"github.com/stocklock/stocklock/internal/cluster"
 	"github.com/stocklock/stocklock/internal/coordinator"
+	"github.com/stocklock/stocklock/internal/events"
 	"github.com/stocklock/stocklock/internal/importer"
 	"github.com/stocklock/stocklock/internal/store"
 )
@@ -23,6 +24,7 @@ type Config struct {
 	Coordinator *coordinator.Coordinator
 	Cluster     *cluster.Member
 	Importer    *importer.Importer
+	Feed        *events.Feed
 	// Guard is nil for a server that has no admin key, and so answers only its own machine.
 	Guard *access.Guard
 	Node  string

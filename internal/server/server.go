@@ -19,6 +19,7 @@ import (
 	"github.com/stocklock/stocklock/internal/access"
 	"github.com/stocklock/stocklock/internal/cluster"
 	"github.com/stocklock/stocklock/internal/coordinator"
+	"github.com/stocklock/stocklock/internal/events"
 	"github.com/stocklock/stocklock/internal/httpapi"
 	"github.com/stocklock/stocklock/internal/importer"
 	"github.com/stocklock/stocklock/internal/store"
@@ -43,6 +44,7 @@ type Server struct {
 	coordinator *coordinator.Coordinator
 	timer       *timeouts.Timer
 	member      *cluster.Member
+	feed        *events.Feed
 
 	stopping chan struct{}
 	failed   chan error
@@ -64,6 +66,7 @@ func Start(ctx context.Context, config Config) (*Server, error) {
 		s.connectRedis,
 		s.openLockStore,
 		s.buildWritePath,
+		s.startFeed,
 		s.join,
 		s.startWritePath,
 		s.serveProfiles,
@@ -157,6 +160,7 @@ func (s *Server) startWritePath(context.Context) error {
 func (s *Server) apiConfig() httpapi.Config {
 	config := httpapi.Config{Store: s.store, Coordinator: s.coordinator, Cluster: s.member, Node: s.id, Stopping: s.stopping, Log: s.log}
 	config.Importer = importer.New(s.store, s.coordinator, s.config.LockWait)
+	config.Feed = s.feed
 	if s.config.AdminKey != "" {
 		config.Guard = access.NewGuard(s.config.AdminKey)
 	}

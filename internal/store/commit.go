@@ -22,6 +22,8 @@ type Outcome struct {
 	Verdicts []ledger.Verdict
 	Now      time.Time
 	Changes  ledger.Changes
+	// EventTypes has the types of the events in the journal entries.
+	EventTypes ledger.EventTypes
 	// Products has each product or kit that changed, as it was left. They must not be changed.
 	Products []*inventory.Product
 	// Deadlines has those of the holds that were made or moved, without adjacent repeats.
@@ -105,7 +107,7 @@ func (b *batch) decide(requests []*ledger.Request) *Outcome {
 	for i, request := range requests {
 		verdicts[i] = b.book.Decide(request)
 	}
-	return &Outcome{Verdicts: verdicts, Now: b.book.Stock.Now, Changes: b.book.Changes}
+	return &Outcome{Verdicts: verdicts, Now: b.book.Stock.Now, Changes: b.book.Changes, EventTypes: ledger.EventTypesIn(b.book.Changes.Journal)}
 }
 
 // save writes the journal first, since its id numbers the pages and the new orders.
@@ -115,7 +117,7 @@ func (b *batch) save(ctx context.Context, conn *sql.Conn, out writer, outcome *O
 		if err != nil {
 			return err
 		}
-		first, err := insertCommit(ctx, conn, outcome.Now, len(pages), b.totalsChange())
+		first, err := insertCommit(ctx, conn, outcome, len(pages), b.totalsChange())
 		if err != nil {
 			return err
 		}

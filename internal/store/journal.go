@@ -105,10 +105,11 @@ func (b *batch) totalsChange() Totals {
 
 // insertCommit returns the id of the commit's first page. The products are
 // locked by now, so each product's pages are in commit order.
-func insertCommit(ctx context.Context, conn *sql.Conn, now time.Time, pages int, change Totals) (int64, error) {
+func insertCommit(ctx context.Context, conn *sql.Conn, outcome *Outcome, pages int, change Totals) (int64, error) {
 	result, err := conn.ExecContext(ctx,
-		"INSERT INTO journal (committed_at, pages, products, available, pre, locked, sold) VALUES (?, ?, ?, ?, ?, ?, ?)",
-		micros(now), pages, change.Products, change.Units.Available, change.Units.Pre, change.Units.Locked, change.Units.Sold)
+		"INSERT INTO journal (committed_at, pages, event_types, products, available, pre, locked, sold) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+		micros(outcome.Now), pages, int64(outcome.EventTypes), change.Products,
+		change.Units.Available, change.Units.Pre, change.Units.Locked, change.Units.Sold)
 	if err != nil {
 		return 0, err
 	}

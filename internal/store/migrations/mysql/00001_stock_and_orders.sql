@@ -78,6 +78,8 @@ CREATE TABLE IF NOT EXISTS journal (
   seq          BIGINT,
   committed_at BIGINT NOT NULL,
   pages        BIGINT NOT NULL,
+  -- A bit for each type of event in those pages, so that a filtered reader can skip them.
+  event_types  BIGINT NOT NULL DEFAULT 0,
   products     BIGINT NOT NULL,
   available    BIGINT NOT NULL,
   pre          BIGINT NOT NULL,

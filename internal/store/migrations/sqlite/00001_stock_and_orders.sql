@@ -66,6 +66,7 @@ CREATE TABLE journal (
   seq          INTEGER,
   committed_at INTEGER NOT NULL,
   pages        INTEGER NOT NULL,
+  event_types  INTEGER NOT NULL DEFAULT 0,
   products     INTEGER NOT NULL,
   available    INTEGER NOT NULL,
   pre          INTEGER NOT NULL,

@@ -11,15 +11,23 @@ import (
 
 type serveCommand struct {
 	Config server.Config `embed:""`
+	Demo   bool          `help:"Run a throwaway shop with simulated buyers. Every other setting but --listen and --admin-key is ignored."`
 }
 
 func (c *serveCommand) Run(ctx context.Context) error {
 	c.Config.Log = slog.New(slog.NewTextHandler(os.Stderr, nil))
+	if c.Demo {
+		return serveDemo(ctx, c.Config)
+	}
 	node, err := server.Start(ctx, c.Config)
 	if err != nil {
 		return err
 	}
 	defer node.Stop()
+	return announceAndWait(ctx, node)
+}
+
+func announceAndWait(ctx context.Context, node *server.Server) error {
 	fmt.Println("stocklock is listening on", node.URL())
 	select {
 	case <-ctx.Done():

@@ -12,6 +12,7 @@ import (
 
 	"github.com/stocklock/stocklock/internal/access"
 	"github.com/stocklock/stocklock/internal/cluster"
+	"github.com/stocklock/stocklock/internal/console"
 	"github.com/stocklock/stocklock/internal/coordinator"
 	"github.com/stocklock/stocklock/internal/events"
 	"github.com/stocklock/stocklock/internal/importer"
@@ -60,5 +61,9 @@ func New(config Config) (http.Handler, error) {
 		checks[operation.ID] = []echo.MiddlewareFunc{h.authorise(operation), h.checkRequest(operation)}
 	}
 	RegisterHandlersWithOptions(router, h, RegisterHandlersOptions{OperationMiddlewares: checks})
+	pages := echo.WrapHandler(console.Handler())
+	for _, path := range []string{"/admin", "/admin/*", "/docs"} {
+		router.Match([]string{http.MethodGet, http.MethodHead}, path, pages)
+	}
 	return router, nil
 }

@@ -1,0 +1,109 @@
+package apitest_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/stocklock/stocklock/api"
+	"github.com/stocklock/stocklock/internal/apitest"
+	"github.com/stocklock/stocklock/internal/ledger/ledgertest"
+)
+
+func TestMain(m *testing.M) { apitest.Main(m) }
+
+// shop is a client with short forms of the commonest calls. Lines are written as "A:2 B@leeds:1".
+type shop struct{ *apitest.Client }
+
+// onBothStores gives a test one node on each store, and audits it afterwards.
+func onBothStores(t *testing.T, test func(*testing.T, shop), more ...string) {
+	apitest.OnBothStores(t, func(t *testing.T, flags []string) {
+		node := apitest.Start(t, flags, more...)
+		test(t, shop{node.Client})
+		node.CheckAudit()
+	})
+}
+
+// twoNodes returns two nodes on MySQL. SQLite has only one, which it returns twice.
+func twoNodes(t *testing.T, flags []string) [2]shop {
+	first := shop{apitest.Start(t, flags).Client}
+	if flags[0] != "--mysql" {
+		return [2]shop{first, first}
+	}
+	return [2]shop{first, {apitest.Start(t, flags).Client}}
+}
+
+func encode(value any) string {
+	encoded, _ := json.Marshal(value)
+	return string(encoded)
+}
+
+// items returns the JSON member that has some lines.
+func items(lines string) string {
+	var list []api.Item
+	for _, item := range ledgertest.Parse("- - " + lines).Items {
+		list = append(list, api.Item{SKU: item.SKU, Location: item.Location, Quantity: item.Quantity})
+	}
+	return `"items": ` + encode(list)
+}
+
+func object(members ...string) string { return "{" + strings.Join(members, ", ") + "}" }
+
+// withID returns the body of an order, cart, payment or refund.
+func withID(id, lines string, members ...string) string {
+	return object(append(members, `"id": `+encode(id), items(lines))...)
+}
+
+func (s shop) stock(lines string) {
+	s.Do("PUT /v1/stock", object(strings.ReplaceAll(items(lines), `"quantity"`, `"on_hand"`))).Is(200)
+}
+
+func (s shop) order(id, lines string, members ...string) *apitest.Answer {
+	return s.Do("POST /v1/orders", withID(id, lines, members...))
+}
+
+func (s shop) cart(id, lines string, members ...string) *apitest.Answer {
+	return s.Do("POST /v1/carts", withID(id, lines, members...))
+}
+
+func (s shop) kit(sku, lines string) *apitest.Answer {
+	return s.Do("PUT /v1/bundles/"+sku, object(strings.Replace(items(lines), "items", "components", 1)))
+}
+
+func (s shop) with(name, value string) shop { return shop{s.With(name, value)} }
+
+// counts is what a product with these units shows.
+func counts(available, pre, locked, sold int) string {
+	return fmt.Sprintf(`{"available": %d, "pre": %d, "locked": %d, "sold": %d, "on_hand": %d, "total": %d}`,
+		available, pre, locked, sold, available+pre+locked, available+pre+locked+sold)
+}
+
+func status(name string) string { return `{"status": "` + name + `"}` }
+
+// together makes calls at once, and counts their answers by status and code, as in "201:1 409 id_conflict:2".
+func together(calls int, call func(i int) *apitest.Answer) string {
+	answers := make([]*apitest.Answer, calls)
+	var running sync.WaitGroup
+	for i := range calls {
+		running.Go(func() { answers[i] = call(i) })
+	}
+	running.Wait()
+	tally := map[string]int{}
+	for _, answer := range answers {
+		outcome := fmt.Sprint(answer.Status)
+		if answer.Status >= 400 {
+			outcome += " " + string(apitest.Decode[api.Problem](answer).Code)
+		}
+		tally[outcome]++
+	}
+	return strings.TrimSuffix(strings.TrimPrefix(fmt.Sprint(tally), "map["), "]")
+}
+
+func same[Value comparable](t *testing.T, what string, got, want Value) {
+	t.Helper()
+	if got != want {
+		t.Errorf("%s: got %v, want %v", what, got, want)
+	}
+}

@@ -43,7 +43,8 @@ func (c *Setting) Check() (Key, error) {
 		CheckRange("committed", c.Committed, 0, MaxOnHand),
 		checkOptional("low_stock", c.LowStock, -MaxOnHand),
 		checkOptional("floor", c.Floor, -MaxOnHand),
-		checkOptional("per_customer", c.PerCustomer, 0))
+		checkOptional("per_customer", c.PerCustomer, 0),
+		checkOptional("if_version", c.IfVersion, 0))
 }
 
 // CheckLocation checks a location that may be left out.

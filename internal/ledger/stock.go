@@ -18,10 +18,16 @@ func Set(setting inventory.Setting) (Command, error) {
 	return command, err
 }
 
-// SetMany applies all the settings or none. Its result shows each one's product.
+// SetMany applies all the settings or none. Its result shows each product once,
+// however many of its locations were set, in the order first named.
 func SetMany(settings []inventory.Setting) (Command, error) {
 	command, err := setMany(CauseSet, settings)
-	command.show = command.Needs.Claim
+	shown := make(map[inventory.Key]bool, len(command.Needs.Claim))
+	for _, key := range command.Needs.Claim {
+		if !shown[key] {
+			shown[key], command.show = true, append(command.show, key)
+		}
+	}
 	return command, err
 }
 

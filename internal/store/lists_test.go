@@ -85,6 +85,7 @@ func TestOrderFilters(t *testing.T) {
 			"order 1 A:1 customer=ann", "cart 2 C:1 customer=bob", "sell 3 K:1 A:1 customer=ann", "order 4 B@x:1 B@y:1 customer=Ann",
 			"cart 5 A:1", "queue 6 A:999 customer=ann", "order 7 A:1 ttl=-2", "order 8 A:1 D:1",
 			"edit 2 C:1 A:1", "edit 2 C:1 A:2", "edit 5 C:1", "cancel 4", "expire 7", "pay 8 D:1 id=p", "refund 8 D:1 id=r",
+			"kit L C:1", "edit 5 L:1", "unkit L", "set L on_hand=1",
 		} {
 			f.do(line)
 		}
@@ -102,6 +103,7 @@ func TestOrderFilters(t *testing.T) {
 			{SKU: "A", Status: orders.Locked}:      "1 8",
 			{SKU: "D", Status: orders.Locked}:      "8",
 			{SKU: "a", Status: orders.Rejected}:    "6",
+			{SKU: "L", Status: orders.Cart}:        "5",
 			{SKU: "absent"}:                        "",
 			{SKU: "absent", Customer: "ann"}:       "",
 		} {

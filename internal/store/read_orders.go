@@ -125,7 +125,7 @@ func (p *orderPage) offer(order *orders.Order, matches bool, cursor string) {
 func (s *session) ordersByHistory(row *productRow, status orders.Status, paging Paging) (List[*orders.Order], error) {
 	page := orderPage{limit: paging.Limit}
 	walk, err := newWalk(row, paging)
-	if err != nil || holdsNone(&row.Product, status) {
+	if err != nil {
 		return page.List, err
 	}
 	if status != "" {
@@ -154,11 +154,6 @@ func (s *session) ordersByHistory(row *productRow, status orders.Status, paging 
 		return page.Next == "", nil
 	})
 	return page.List, err
-}
-
-// holdsNone spares the walk for carts. A locked order may have had all its units of a product refunded.
-func holdsNone(product *inventory.Product, status orders.Status) bool {
-	return status == orders.Cart && !product.IsKit() && product.Counts().Pre == 0
 }
 
 // mayAddLine reports the first move of a product in an entry that created or edited an order.

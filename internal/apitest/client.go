@@ -29,7 +29,7 @@ type Client struct {
 
 // Connect returns a client of the node at a URL, such as one that runs as a process.
 func Connect(t testing.TB, url string) *Client {
-	transport := &http.Transport{MaxConnsPerHost: maxConnections, MaxIdleConnsPerHost: maxConnections}
+	transport := &http.Transport{MaxConnsPerHost: maxConnections, MaxIdleConnsPerHost: maxConnections, ExpectContinueTimeout: patience}
 	t.Cleanup(transport.CloseIdleConnections)
 	return &Client{URL: url, t: t, http: &http.Client{Transport: transport, Timeout: patience}, header: http.Header{}}
 }

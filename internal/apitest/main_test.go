@@ -1,8 +1,12 @@
 package apitest_test
 
 import (
+	"database/sql"
 	"encoding/json"
 	"fmt"
+	"path"
+	"reflect"
+	"runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -106,4 +110,31 @@ func same[Value comparable](t *testing.T, what string, got, want Value) {
 	if got != want {
 		t.Errorf("%s: got %v, want %v", what, got, want)
 	}
+}
+
+// runParts runs functions as subtests that share a node, since starting one costs more than most of them.
+func runParts(t *testing.T, s shop, parts ...func(*testing.T, shop)) {
+	for _, part := range parts {
+		name := path.Ext(runtime.FuncForPC(reflect.ValueOf(part).Pointer()).Name())[1:]
+		t.Run(name, func(t *testing.T) { part(t, shop{s.For(t)}) })
+	}
+}
+
+// listOf returns a JSON list in which each element has its index in place of any "#".
+func listOf(count int, element string) string {
+	elements := make([]string, count)
+	for i := range elements {
+		elements[i] = strings.ReplaceAll(element, "#", fmt.Sprint(i))
+	}
+	return "[" + strings.Join(elements, ",") + "]"
+}
+
+// openDatabase connects to the database in the flags that apitest.MySQL returned.
+func openDatabase(t *testing.T, flags []string) *sql.DB {
+	db, err := sql.Open("mysql", flags[1])
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { db.Close() })
+	return db
 }

@@ -74,7 +74,7 @@ func Start(t testing.TB, flags []string, more ...string) *Node {
 	if err != nil {
 		t.Fatal(err)
 	}
-	config.Log = slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn}))
+	config.Log = slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelError}))
 	started, err := server.Start(t.Context(), config)
 	if err != nil {
 		t.Fatal(err)

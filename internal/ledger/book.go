@@ -33,6 +33,11 @@ type Changes struct {
 	Locks, Sales []int64
 }
 
+// IsEmpty reports that there is nothing to save.
+func (c *Changes) IsEmpty() bool {
+	return len(c.Journal)+len(c.Receipts)+len(c.Locks)+len(c.Sales) == 0
+}
+
 // NewBook returns a book with no records, and room for a batch.
 func NewBook(requests, products int) *Book {
 	return &Book{

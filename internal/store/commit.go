@@ -16,6 +16,9 @@ import (
 // journal pages within the positions that their numbers have room for.
 const MaxBatch = 4096
 
+// carefulFor is how long batches look new ids up after one was found taken, since retries come in bursts.
+const carefulFor = 2 * time.Second
+
 // Outcome is what a batch came to.
 type Outcome struct {
 	// Verdicts has one for each request, in order.
@@ -36,54 +39,93 @@ type Outcome struct {
 // The caller has claimed the products that the requests' Needs claim. An error
 // is ErrUnstorable or ErrUnavailable; the latter may also be ErrConflict or ErrCommitUnknown.
 func (s *Store) Commit(requests []*ledger.Request, beforeCommit func(*Outcome)) (*Outcome, error) {
+	// Nearly every new id is free, so looking them up is left to the unique key until that refuses one.
+	careful := time.Now().UnixMicro() < s.carefulUntil.Load()
+	outcome, err := s.attempt(requests, careful, beforeCommit)
+	if errors.Is(err, ErrConflict) && !careful {
+		s.carefulUntil.Store(time.Now().Add(carefulFor).UnixMicro())
+		return s.attempt(requests, true, beforeCommit)
+	}
+	return outcome, err
+}
+
+// attempt runs one transaction. Unless it is careful, it assumes that the id of each order that it creates is free.
+func (s *Store) attempt(requests []*ledger.Request, careful bool, beforeCommit func(*Outcome)) (outcome *Outcome, err error) {
 	// The connection's own timeouts bound the transaction. A context that can end costs goroutines for each query.
 	ctx := context.Background()
 	conn, err := s.batches.Conn(ctx)
 	if err != nil {
 		return nil, unavailable(err)
 	}
-	defer conn.Close()
-
-	outcome, changed, err := s.decideAndSave(ctx, conn, requests)
-	if err != nil || !changed {
-		// Verdicts that changed nothing rest only on what others have committed, so they stand even if this fails.
-		if _, err := conn.ExecContext(ctx, "ROLLBACK"); err != nil {
-			discard(conn)
+	committed := false
+	defer func() {
+		// A request that meets a bug must not take the node down, nor leave the transaction open.
+		if bug := recover(); bug != nil {
+			outcome, err = nil, fmt.Errorf("%w: %v\n%s", ErrUnstorable, bug, debug.Stack())
 		}
+		if !committed {
+			rollBack(ctx, conn)
+		}
+		_ = conn.Close()
+	}()
+
+	batch, outcome, err := s.lockAndDecide(ctx, conn, requests, careful)
+	if err != nil || outcome.Changes.IsEmpty() {
+		// Verdicts that change nothing rest only on what others have committed.
 		return outcome, s.classify(err)
 	}
-	beforeCommit(outcome)
-	if _, err := conn.ExecContext(ctx, "COMMIT"); err != nil {
-		discard(conn)
-		return nil, unavailable(fmt.Errorf("%w: %w", ErrCommitUnknown, err))
+	out := s.dialect.newWriter(conn, s.dialect)
+	if err := batch.save(ctx, conn, out, outcome); err != nil {
+		return nil, s.classify(errors.Join(err, out.flush(ctx)))
 	}
-	return outcome, nil
+	beforeCommit(outcome)
+	// The COMMIT travels with the writes, and runs only if they all succeed.
+	out.exec(ctx, "COMMIT")
+	err = out.flush(ctx)
+	if committed = err == nil; committed {
+		return outcome, nil
+	}
+	if s.dialect.classify(err) == nil {
+		err = fmt.Errorf("%w: %w", ErrCommitUnknown, err)
+	}
+	return nil, s.classify(err)
 }
 
-func (s *Store) decideAndSave(ctx context.Context, conn *sql.Conn, requests []*ledger.Request) (outcome *Outcome, changed bool, err error) {
-	// A request that meets a bug must not take the node down, nor leave the transaction open.
-	defer func() {
-		if bug := recover(); bug != nil {
-			outcome, changed, err = nil, false, fmt.Errorf("%w: %v\n%s", ErrUnstorable, bug, debug.Stack())
-		}
-	}()
+func rollBack(ctx context.Context, conn *sql.Conn) {
+	if _, err := conn.ExecContext(ctx, "ROLLBACK"); err != nil {
+		discard(conn)
+	}
+}
+
+func (s *Store) lockAndDecide(ctx context.Context, conn *sql.Conn, requests []*ledger.Request, careful bool) (*batch, *Outcome, error) {
 	if s.dialect.begin != "" {
 		if _, err := conn.ExecContext(ctx, s.dialect.begin); err != nil {
-			return nil, false, err
+			return nil, nil, err
 		}
 	}
-	batch, err := load(&session{ctx: ctx, db: conn, dialect: s.dialect, locking: true}, requests)
+	tx := &session{ctx: ctx, db: conn, dialect: s.dialect, locking: true}
+	batch, err := load(tx, requests, careful)
 	if err != nil {
-		return nil, false, err
+		return nil, nil, err
 	}
-	outcome = batch.decide(requests)
-	if changes := &outcome.Changes; len(changes.Journal)+len(changes.Receipts)+len(changes.Locks)+len(changes.Sales) == 0 {
-		return outcome, false, nil
+	outcome := batch.decide(requests)
+	if careful {
+		return batch, outcome, nil
 	}
-	if err := batch.save(ctx, conn, s.dialect.newWriter(conn, s.dialect), outcome); err != nil {
-		return nil, false, err
+	// A refusal inserts nothing that the key could refuse, yet may be the retry of an order that won.
+	var refused []*ledger.Request
+	for i, verdict := range outcome.Verdicts {
+		if !verdict.Result.Created {
+			refused = append(refused, requests[i])
+		}
 	}
-	return outcome, true, nil
+	if err = batch.findTaken(tx, refused); err == nil && len(batch.book.Taken) > 0 {
+		err = fmt.Errorf("%w: an id is taken", ErrConflict)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	return batch, outcome, nil
 }
 
 func (s *Store) classify(err error) error {
@@ -95,7 +137,7 @@ func (s *Store) classify(err error) error {
 
 // Rehearse decides requests as Commit would now, but locks and saves nothing.
 func (s *Store) Rehearse(ctx context.Context, requests []*ledger.Request) ([]ledger.Verdict, error) {
-	batch, err := load(s.reader(ctx), requests)
+	batch, err := load(s.reader(ctx), requests, true)
 	if err != nil {
 		return nil, unavailable(err)
 	}
@@ -123,12 +165,12 @@ func (b *batch) save(ctx context.Context, conn *sql.Conn, out writer, outcome *O
 		}
 		b.savePages(ctx, out, first, pages)
 		if err := b.saveOrders(ctx, out, first, outcome); err != nil {
-			return errors.Join(err, out.flush(ctx))
+			return err
 		}
 	}
 	b.saveProducts(ctx, out, outcome)
 	b.saveReceipts(ctx, out)
 	b.saveLocks(ctx, out)
 	b.saveSales(ctx, out)
-	return out.flush(ctx)
+	return nil
 }

@@ -12,15 +12,12 @@ import (
 // of the list before this one (zero if there is none), and one for each step from there.
 //
 // The latest list rides in the product's row, which is being written anyway, and
-// moves to a row of its own when full. That is one insert for about twenty
+// moves to a row of its own when full. That is one insert for about fifteen
 // commits, where an index of the journal would need one for each.
 type history []byte
 
-const (
-	// historyBytes leaves pointerRoom to spare in the column.
-	historyBytes = 64
-	pointerRoom  = binary.MaxVarintLen64
-)
+// historyBytes is the size of the column, which MySQL pads with zeros. No step ends in one.
+const historyBytes = 64
 
 var fullHistories = newTable("stock_history", "sku_key, last_page, history", 0)
 
@@ -38,19 +35,20 @@ func (h history) read(pages []int64) (int64, []int64) {
 }
 
 func (r *productRow) remember(ctx context.Context, out writer, page int64) {
-	var room [historyBytes + pointerRoom]int64
+	var room [historyBytes]int64
 	last, pages := r.history.read(room[:0])
 	if len(pages) > 0 {
 		last = pages[len(pages)-1]
 	}
-	if len(r.history) >= historyBytes {
+	step := binary.AppendUvarint(make([]byte, 0, binary.MaxVarintLen64), uint64(page-last))
+	if len(r.history)+len(step) > historyBytes {
 		out.put(ctx, fullHistories, string(r.Key), last, []byte(r.history))
 		r.history = nil
 	}
 	if len(r.history) == 0 {
 		r.history = binary.AppendUvarint(nil, uint64(last))
 	}
-	r.history = binary.AppendUvarint(r.history, uint64(page-last))
+	r.history = append(r.history, step...)
 }
 
 // span is a range of page ids, both ends included, and the end to start from.

@@ -23,12 +23,12 @@ type batch struct {
 // none can deadlock: orders, then products, then sales, each sorted. The rest is
 // read after that, when whoever held those rows has committed, since a row that
 // is missing cannot be locked.
-func load(s *session, requests []*ledger.Request) (*batch, error) {
-	var ids, newIDs, saleIDs []string
+func load(s *session, requests []*ledger.Request, findTaken bool) (*batch, error) {
+	var ids, saleIDs []string
 	lines := 0
 	for _, request := range requests {
 		needs := &request.Needs
-		ids, newIDs, saleIDs = appendSet(ids, needs.Order), appendSet(newIDs, needs.NewOrder), appendSet(saleIDs, needs.Sale)
+		ids, saleIDs = appendSet(ids, needs.Order), appendSet(saleIDs, needs.Sale)
 		lines += needs.Lines()
 	}
 	b := &batch{book: ledger.NewBook(len(requests), lines), orderNumbers: make(map[string]int64, len(ids))}
@@ -45,8 +45,10 @@ func load(s *session, requests []*ledger.Request) (*batch, error) {
 	if b.book.Stock.Now, err = s.now(); err != nil {
 		return nil, err
 	}
-	if err := s.findOrders(newIDs, b.book.Taken); err != nil {
-		return nil, err
+	if findTaken {
+		if err := b.findTaken(s, requests); err != nil {
+			return nil, err
+		}
 	}
 	if err := b.readReceipts(s, requests); err != nil {
 		return nil, err
@@ -84,6 +86,15 @@ func (b *batch) lockProducts(s *session, requests []*ledger.Request, lines int) 
 		b.book.Stock.Add(&row.Product, claimed[row.Key])
 	}
 	return nil
+}
+
+// findTaken looks up the ids of the orders that the requests would create.
+func (b *batch) findTaken(s *session, requests []*ledger.Request) error {
+	var ids []string
+	for _, request := range requests {
+		ids = appendSet(ids, request.Needs.NewOrder)
+	}
+	return s.findOrders(ids, b.book.Taken)
 }
 
 // appendSet appends a value unless it is the zero one.

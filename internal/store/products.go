@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"database/sql"
@@ -108,7 +109,7 @@ func (p *productScanner) fill(row *productRow) error {
 	row.SKU, row.Version, row.UpdatedAt = string(p.sku), p.version, fromMicros(p.updatedAt)
 	row.Settings, row.totals = p.settings, p.level.Counts
 	row.Fence.Until, row.Retired = fromMicros(p.fenceUntil), p.retired != 0
-	row.history = append(make(history, 0, len(p.history)+pointerRoom), p.history...)
+	row.history = append(make(history, 0, historyBytes), bytes.TrimRight(p.history, "\x00")...)
 	if len(p.location) > 0 {
 		if p.level.Location != string(p.location) {
 			p.level.Location = string(p.location)

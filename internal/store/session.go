@@ -16,6 +16,8 @@ type session struct {
 	dialect *dialect
 	// locking is set inside the write transaction.
 	locking bool
+	// lockedAt is the database's time just after the last locking query, if it was read.
+	lockedAt time.Time
 }
 
 type querier interface {
@@ -51,6 +53,11 @@ func (s *session) forUpdate() string {
 
 // each calls scan for each row of a query.
 func (s *session) each(query string, args []any, scan func(*sql.Rows) error) error {
+	// The time must be read after any wait for a lock, and here that costs no round trip.
+	timed := s.locking && s.dialect.now != "" && strings.HasSuffix(query, s.dialect.forUpdate)
+	if timed {
+		query += "; SELECT " + s.dialect.now
+	}
 	rows, err := s.db.QueryContext(s.ctx, query, args...)
 	if err != nil {
 		return err
@@ -60,6 +67,13 @@ func (s *session) each(query string, args []any, scan func(*sql.Rows) error) err
 		if err := scan(rows); err != nil {
 			return err
 		}
+	}
+	if timed && rows.NextResultSet() && rows.Next() {
+		var now int64
+		if err := rows.Scan(&now); err != nil {
+			return err
+		}
+		s.lockedAt = fromMicros(now)
 	}
 	return rows.Err()
 }
@@ -89,6 +103,9 @@ func (s *session) number(query string, args ...any) (int64, error) {
 }
 
 func (s *session) now() (time.Time, error) {
+	if !s.lockedAt.IsZero() {
+		return s.lockedAt, nil
+	}
 	if s.dialect.now == "" {
 		return fromMicros(time.Now().UnixMicro()), nil
 	}

@@ -7,6 +7,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"sync/atomic"
 	"time"
 
 	gormmysql "gorm.io/driver/mysql"
@@ -21,6 +22,8 @@ type Store struct {
 	batches       *sql.DB
 	writes, reads *gorm.DB
 	pools         []*sql.DB
+	// carefulUntil is when, in microseconds, batches go back to assuming that new ids are free.
+	carefulUntil atomic.Int64
 	// auditing lets one audit run at a time, since each keeps a sum for every product.
 	auditing chan struct{}
 }

@@ -18,7 +18,8 @@ CREATE TABLE IF NOT EXISTS stock (
   sold         BIGINT NOT NULL,
   low          TINYINT NOT NULL,
   -- The latest journal pages that name the product. Earlier ones are in stock_history.
-  history      VARBINARY(96) NOT NULL,
+  -- Its size is fixed so that the row is updated in place, which costs a third less.
+  history      BINARY(64) NOT NULL,
   sku          VARBINARY(512) NOT NULL DEFAULT '',
   -- The only location. Empty for a kit, and for a product in stock_locations.
   location_key VARBINARY(512) NOT NULL DEFAULT '',
@@ -52,7 +53,7 @@ CREATE TABLE IF NOT EXISTS stock_locations (
 CREATE TABLE IF NOT EXISTS stock_history (
   sku_key   VARBINARY(512) NOT NULL,
   last_page BIGINT NOT NULL,
-  history   VARBINARY(96) NOT NULL,
+  history   VARBINARY(64) NOT NULL,
   PRIMARY KEY (sku_key, last_page)
 ) ENGINE = InnoDB;
 

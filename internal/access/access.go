@@ -2,8 +2,6 @@
 package access
 
 import (
-	"crypto/sha256"
-	"crypto/subtle"
 	"net/netip"
 	"net/url"
 	"slices"
@@ -11,20 +9,6 @@ import (
 
 	"github.com/stocklock/stocklock/api"
 )
-
-// Guard knows the keys.
-type Guard struct {
-	adminDigest [sha256.Size]byte
-}
-
-// NewGuard returns a guard that accepts the admin key.
-func NewGuard(adminKey string) *Guard { return &Guard{adminDigest: sha256.Sum256([]byte(adminKey))} }
-
-// Identify returns whose key this is.
-func (g *Guard) Identify(key string) (api.Identity, bool) {
-	digest := sha256.Sum256([]byte(key))
-	return api.Identity{Name: "admin", Role: api.RoleAdmin}, subtle.ConstantTimeCompare(digest[:], g.adminDigest[:]) == 1
-}
 
 // roles are in order: each may do all that the one before it may.
 var roles = []api.Role{api.RoleRead, api.RoleShop, api.RoleAdmin}

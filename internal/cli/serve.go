@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"fmt"
-	"log/slog"
 	"os"
 
 	"github.com/stocklock/stocklock/internal/server"
@@ -15,7 +14,7 @@ type serveCommand struct {
 }
 
 func (c *serveCommand) Run(ctx context.Context) error {
-	c.Config.Log = slog.New(slog.NewTextHandler(os.Stderr, nil))
+	c.Config.Log = c.Config.NewLog(os.Stderr)
 	if c.Demo {
 		return serveDemo(ctx, c.Config)
 	}

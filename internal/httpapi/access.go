@@ -1,7 +1,9 @@
 package httpapi
 
 import (
+	"errors"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/labstack/echo/v4"
@@ -10,10 +12,7 @@ import (
 	"github.com/stocklock/stocklock/internal/access"
 )
 
-const (
-	publicRole  api.Role = "public"
-	identityKey          = "identity"
-)
+const publicRole api.Role = "public"
 
 var (
 	// localCaller is whoever calls a server that has no admin key.
@@ -44,30 +43,48 @@ func onlyLocal(next echo.HandlerFunc) echo.HandlerFunc {
 	}
 }
 
+// diagnostics still answer a key that cannot be confirmed, since they are how an outage of the database is seen.
+var diagnostics = []string{"getMetrics", "getStatus", "getMe"}
+
+// keyedContext is that of a request with a key. It costs less than Echo's map of values.
+type keyedContext struct {
+	echo.Context
+	identity *api.Identity
+}
+
 func (h *handlers) authorise(operation *operation) echo.MiddlewareFunc {
+	diagnostic := slices.Contains(diagnostics, operation.ID)
 	return func(next echo.HandlerFunc) echo.HandlerFunc {
 		if h.Guard == nil || operation.Role == publicRole {
 			return next
 		}
 		return func(c echo.Context) error {
-			scheme, key, _ := strings.Cut(c.Request().Header.Get(echo.HeaderAuthorization), " ")
-			identity, known := h.Guard.Identify(strings.TrimSpace(key))
-			if !known || !strings.EqualFold(scheme, "Bearer") {
+			identity, err := h.identify(c.Request())
+			switch {
+			case errors.Is(err, access.ErrUnknownKey):
 				c.Response().Header().Set(echo.HeaderWWWAuthenticate, "Bearer")
 				return newProblem(api.CodeUnauthenticated, "send a valid key in the header Authorization: Bearer KEY")
-			}
-			if !access.Allows(identity.Role, operation.Role) {
+			case err != nil && (!diagnostic || !errors.Is(err, access.ErrUnconfirmed)):
+				return err
+			case !access.Allows(identity.Role, operation.Role):
 				return newProblem(api.CodeForbidden, "this call needs a key with the role "+string(operation.Role))
 			}
-			c.Set(identityKey, identity)
-			return next(c)
+			return next(&keyedContext{c, identity})
 		}
 	}
 }
 
+func (h *handlers) identify(request *http.Request) (*api.Identity, error) {
+	scheme, key, _ := strings.Cut(request.Header.Get(echo.HeaderAuthorization), " ")
+	if !strings.EqualFold(scheme, "Bearer") {
+		return nil, access.ErrUnknownKey
+	}
+	return h.Guard.Identify(strings.TrimSpace(key))
+}
+
 func caller(c echo.Context) api.Identity {
-	if identity, known := c.Get(identityKey).(api.Identity); known {
-		return identity
+	if keyed, ok := c.(*keyedContext); ok {
+		return *keyed.identity
 	}
 	return localCaller
 }

@@ -16,7 +16,9 @@ import (
 	"github.com/stocklock/stocklock/internal/coordinator"
 	"github.com/stocklock/stocklock/internal/events"
 	"github.com/stocklock/stocklock/internal/importer"
+	"github.com/stocklock/stocklock/internal/metrics"
 	"github.com/stocklock/stocklock/internal/store"
+	"github.com/stocklock/stocklock/internal/webhooks"
 )
 
 // Config has the parts that the API calls.
@@ -26,6 +28,8 @@ type Config struct {
 	Cluster     *cluster.Member
 	Importer    *importer.Importer
 	Feed        *events.Feed
+	Webhooks    *webhooks.Service
+	Metrics     *metrics.Metrics
 	// Guard is nil for a server that has no admin key, and so answers only its own machine.
 	Guard *access.Guard
 	Node  string
@@ -52,7 +56,8 @@ func New(config Config) (http.Handler, error) {
 	h := &handlers{Config: config, document: document}
 	router := echo.New()
 	router.HTTPErrorHandler = h.answerError
-	router.Use(h.recoverPanic)
+	observer := newObserver(h)
+	router.Use(observer.observe, h.recoverPanic)
 	if config.Guard == nil {
 		router.Use(onlyLocal)
 	}
@@ -65,5 +70,6 @@ func New(config Config) (http.Handler, error) {
 	for _, path := range []string{"/admin", "/admin/*", "/docs"} {
 		router.Match([]string{http.MethodGet, http.MethodHead}, path, pages)
 	}
+	observer.learn(router)
 	return router, nil
 }

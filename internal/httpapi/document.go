@@ -22,6 +22,7 @@ type operation struct {
 	// Role is the least that may call it, or "public".
 	Role       api.Role    `json:"x-role"`
 	Parameters []parameter `json:"parameters"`
+	route      routeKey
 }
 
 type parameter struct {
@@ -43,11 +44,13 @@ func readDocument() (*document, error) {
 		return nil, err
 	}
 	document := &document{json: encoded}
-	for _, item := range parsed.Paths {
-		for _, operation := range []*operation{item.Get, item.Put, item.Post, item.Delete} {
+	for pattern, item := range parsed.Paths {
+		byMethod := map[string]*operation{http.MethodGet: item.Get, http.MethodPut: item.Put, http.MethodPost: item.Post, http.MethodDelete: item.Delete}
+		for method, operation := range byMethod {
 			if operation == nil {
 				continue
 			}
+			operation.route = routeKey{method, pattern}
 			for i, parameter := range operation.Parameters {
 				if parameter.Ref != "" {
 					operation.Parameters[i] = parsed.Components.Parameters[path.Base(parameter.Ref)]

@@ -108,7 +108,7 @@ func (h *handlers) importProblem(c echo.Context, err error) *problemError {
 	if errors.Is(err, stockfile.ErrTooLarge) {
 		return newProblem(api.CodeTooLarge, err.Error())
 	}
-	problem := &problemError{*h.problemOf(c, err)}
+	problem := &problemError{*h.explain(c, err)}
 	if interrupted, ok := errors.AsType[*importer.Interrupted](err); ok {
 		problem.Detail += "; " + interrupted.Advice()
 	}
@@ -144,7 +144,7 @@ func (h *handlers) ExportStock(c echo.Context, params api.ExportStockParams) err
 	err := write(c.Response(), h.allProducts(c.Request().Context()))
 	if err != nil && c.Response().Committed {
 		// Only a broken connection keeps part of the stock from passing for all of it.
-		h.Log.WarnContext(c.Request().Context(), "an export was cut short", "error", err)
+		h.logFor(c).Warn("an export was cut short", "error", err)
 		panic(http.ErrAbortHandler)
 	}
 	if err != nil {

@@ -51,8 +51,15 @@ func newProblem(code api.Code, detail string) *problemError {
 	return &problemError{api.Problem{Type: "about:blank", Title: http.StatusText(status), Status: status, Code: code, Detail: detail}}
 }
 
-// problemOf says what the caller is told of an error. A store's own message goes only to the log.
+// problemOf says what the caller is told of an error, and counts that.
 func (h *handlers) problemOf(c echo.Context, err error) *api.Problem {
+	problem := h.explain(c, err)
+	h.Metrics.CountProblem(problem)
+	return problem
+}
+
+// explain leaves a store's own message to the log.
+func (h *handlers) explain(c echo.Context, err error) *api.Problem {
 	const retry = "; retry with the same id"
 	if refusal, ok := errors.AsType[*inventory.Refusal](err); ok {
 		return showRefusal(refusal)
@@ -76,7 +83,7 @@ func (h *handlers) problemOf(c echo.Context, err error) *api.Problem {
 	case errors.Is(err, coordinator.ErrUnavailable), errors.Is(err, context.Canceled), errors.Is(err, context.DeadlineExceeded):
 		problem = newProblem(api.CodeUnavailable, "the lock store is unavailable, or the node is stopping"+retry)
 	default:
-		h.Log.ErrorContext(c.Request().Context(), "a request failed", "route", c.Path(), "error", err)
+		h.logFor(c).Error("a request failed", "route", c.Path(), "error", err)
 		problem = newProblem(api.CodeInternal, "the server failed; its log has the cause")
 	}
 	return &problem.Problem
@@ -108,7 +115,7 @@ func (h *handlers) answerError(err error, c echo.Context) {
 		c.Response().Header().Set(echo.HeaderRetryAfter, retryAfterSeconds)
 	}
 	if err := respondAs(c, problem.Status, problemContent, problem); err != nil {
-		h.Log.ErrorContext(c.Request().Context(), "a problem could not be encoded", "error", err)
+		h.logFor(c).Error("a problem could not be encoded", "error", err)
 	}
 }
 

@@ -43,13 +43,17 @@ func (w *write) recordID(id *string) (string, error) {
 }
 
 func (w *write) request(c echo.Context, command ledger.Command) (*ledger.Request, error) {
-	request := &ledger.Request{Command: command, Actor: caller(c).Name, Token: w.token}
+	receipt, err := w.receipt(c)
+	return &ledger.Request{Command: command, Actor: caller(c).Name, Token: w.token, Retry: receipt}, err
+}
+
+// receipt is zero for a call with no Idempotency-Key.
+func (w *write) receipt(c echo.Context) (ledger.Receipt, error) {
 	if w.key == "" {
-		return request, nil
+		return ledger.Receipt{}, nil
 	}
 	fingerprint, err := w.fingerprint(c)
-	request.Retry = ledger.IdempotencyReceipt(w.key, fingerprint)
-	return request, err
+	return ledger.IdempotencyReceipt(w.key, fingerprint), err
 }
 
 // fingerprint is the same for a call and its retries, however their JSON is laid out.

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"strings"
 	"time"
 
 	"github.com/stocklock/stocklock/internal/access"
@@ -24,6 +25,12 @@ type Config struct {
 	Listen   string `default:"127.0.0.1:8080" placeholder:"ADDR" help:"The address to serve on, ${default} by default. Any but loopback needs --admin-key."`
 	AdminKey string `placeholder:"KEY" help:"The key that may do everything. With it set, every call needs a key. Prefer the variable, which other users cannot see."`
 	DataDir  string `default:"./stocklock-data" placeholder:"DIR" help:"The folder for SQLite and the in-process etcd, where they are used; ${default} by default."`
+
+	TLSCert string `name:"tls-cert" group:"TLS:" placeholder:"FILE" help:"The certificate, with its chain, with which to serve HTTPS. A renewed one is used without a restart."`
+	TLSKey  string `name:"tls-key" group:"TLS:" placeholder:"FILE" help:"That certificate's private key."`
+
+	LogLevel  slog.Level `group:"Logs:" default:"info" placeholder:"LEVEL" help:"debug, info, warn or error; ${default} by default. At debug, every request is logged."`
+	LogFormat string     `group:"Logs:" default:"text" enum:"text,json" help:"How lines are written: text or json."`
 
 	MySQL              string `name:"mysql" group:"Database:" placeholder:"DSN" help:"user:password@tcp(host:3306)/db or a mysql:// URL. Without it, SQLite is used."`
 	MySQLTLS           TLS    `embed:"" group:"Database:" prefix:"mysql-"`
@@ -53,6 +60,8 @@ func (c *Config) check() error {
 	switch {
 	case c.AdminKey == "" && !access.IsLoopback(c.Listen):
 		return fmt.Errorf("--listen %s can be reached from other machines, so it needs --admin-key", c.Listen)
+	case c.AdminKey != strings.TrimSpace(c.AdminKey):
+		return errors.New("--admin-key must not start or end with a space or a line break, which no request can send")
 	case c.Pprof != "" && !access.IsLoopback(c.Pprof):
 		return errors.New("--pprof must be a loopback address")
 	case c.Lock == LockRedis && len(c.Redis) == 0:

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"crypto/tls"
 	"fmt"
 	"log/slog"
 	"net"
@@ -15,14 +16,15 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
-	"github.com/stocklock/stocklock/api"
 	"github.com/stocklock/stocklock/internal/access"
 	"github.com/stocklock/stocklock/internal/cluster"
 	"github.com/stocklock/stocklock/internal/coordinator"
 	"github.com/stocklock/stocklock/internal/events"
 	"github.com/stocklock/stocklock/internal/httpapi"
 	"github.com/stocklock/stocklock/internal/importer"
+	"github.com/stocklock/stocklock/internal/metrics"
 	"github.com/stocklock/stocklock/internal/store"
+	"github.com/stocklock/stocklock/internal/webhooks"
 	"github.com/stocklock/stocklock/lock"
 	"github.com/stocklock/stocklock/timeouts"
 )
@@ -45,6 +47,11 @@ type Server struct {
 	timer       *timeouts.Timer
 	member      *cluster.Member
 	feed        *events.Feed
+	webhooks    *webhooks.Service
+	metrics     *metrics.Metrics
+	// guard is nil without an admin key, and tls without a certificate.
+	guard *access.Guard
+	tls   *tls.Config
 
 	stopping chan struct{}
 	failed   chan error
@@ -59,7 +66,9 @@ func Start(ctx context.Context, config Config) (*Server, error) {
 		return nil, err
 	}
 	s := &Server{config: config, log: cmp.Or(config.Log, slog.Default()), id: newNodeID(), stopping: make(chan struct{}), failed: make(chan error, 1)}
+	s.metrics = metrics.New()
 	steps := []func(context.Context) error{
+		s.loadCertificate,
 		s.listen,
 		s.lockDataDir,
 		s.openStore,
@@ -67,6 +76,7 @@ func Start(ctx context.Context, config Config) (*Server, error) {
 		s.openLockStore,
 		s.buildWritePath,
 		s.startFeed,
+		s.startGuard,
 		s.join,
 		s.startWritePath,
 		s.serveProfiles,
@@ -89,7 +99,12 @@ func newNodeID() string {
 }
 
 // URL is where the node serves.
-func (s *Server) URL() string { return "http://" + s.listener.Addr().String() }
+func (s *Server) URL() string {
+	if s.tls != nil {
+		return "https://" + s.listener.Addr().String()
+	}
+	return "http://" + s.listener.Addr().String()
+}
 
 // Failed receives if the node can no longer serve.
 func (s *Server) Failed() <-chan error { return s.failed }
@@ -140,7 +155,7 @@ func (s *Server) join(ctx context.Context) error {
 	var err error
 	s.member, err = cluster.Join(ctx, cluster.Config{
 		ID: s.id, Address: s.listener.Addr().String(), Store: s.store, Coordinator: s.coordinator,
-		Locker: s.locker, LockKind: s.lockKind, Traffic: func() api.Traffic { return api.Traffic{} }, Log: s.log,
+		Locker: s.locker, LockKind: s.lockKind, Traffic: s.metrics.Traffic, Log: s.log,
 	})
 	if err != nil {
 		return err
@@ -160,9 +175,6 @@ func (s *Server) startWritePath(context.Context) error {
 func (s *Server) apiConfig() httpapi.Config {
 	config := httpapi.Config{Store: s.store, Coordinator: s.coordinator, Cluster: s.member, Node: s.id, Stopping: s.stopping, Log: s.log}
 	config.Importer = importer.New(s.store, s.coordinator, s.config.LockWait)
-	config.Feed = s.feed
-	if s.config.AdminKey != "" {
-		config.Guard = access.NewGuard(s.config.AdminKey)
-	}
+	config.Feed, config.Webhooks, config.Metrics, config.Guard = s.feed, s.webhooks, s.metrics, s.guard
 	return config
 }

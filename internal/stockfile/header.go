@@ -186,12 +186,12 @@ func (h *header) check() error {
 	switch {
 	case h == nil:
 		return unreadable("the file is empty; it needs a header such as sku,on_hand")
+	case strings.Contains(strings.Join(h.headings, ""), "\x00"):
+		return unreadable("row %d %s", h.row, notText)
 	case h.complete():
 		return nil
 	case h.has(columnSKU):
 		return unreadable("the header in row %d has no column for the count; name it %s", h.row, counts)
-	case strings.ContainsAny(strings.Join(h.headings, ""), "\x00\uFFFD"):
-		return unreadable("row %d %s", h.row, notText)
 	}
 	return unreadable("no header was found: a row must name a column sku, and another %s; row %d has %s",
 		counts, h.row, quote(strings.Join(h.headings, ", ")))

@@ -18,10 +18,13 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/stocklock/stocklock/internal/bench/textbook"
+	"github.com/stocklock/stocklock/internal/bench/wide"
 )
 
 type commands struct {
 	Run      options         `cmd:"" default:"withargs" help:"Run the benchmark. This is the default."`
+	Wide     wideCommand     `cmd:"" help:"Time each feature through the Go client and the command line, on small and large inputs."`
+	Replay   replayCommand   `cmd:"" help:"Send real carts at once against too little stock, and check every counter."`
 	Textbook textbookCommand `cmd:"" hidden:"" help:"Serve one textbook scheme, as the benchmark's child process."`
 }
 
@@ -43,6 +46,19 @@ func Main() {
 
 // Run is the default command.
 func (o options) Run(ctx context.Context) error { return run(ctx, o, os.Stdout, os.Stderr) }
+
+type wideCommand struct{ wide.Wide }
+
+// Run measures on the same MySQL as the benchmark.
+func (c wideCommand) Run(ctx context.Context) error {
+	c.MySQLArgs = mysqlArgs
+	return c.Measure(ctx, os.Stdout)
+}
+
+type replayCommand struct{ wide.Replay }
+
+// Run replays on a MySQL with its default settings.
+func (c replayCommand) Run(ctx context.Context) error { return c.Measure(ctx, os.Stdout) }
 
 type textbookCommand struct{ textbook.Config }
 

@@ -15,6 +15,8 @@ import (
 	"github.com/stocklock/stocklock/internal/console"
 	"github.com/stocklock/stocklock/internal/coordinator"
 	"github.com/stocklock/stocklock/internal/events"
+	"github.com/stocklock/stocklock/internal/flash"
+	"github.com/stocklock/stocklock/internal/flash/queue"
 	"github.com/stocklock/stocklock/internal/importer"
 	"github.com/stocklock/stocklock/internal/metrics"
 	"github.com/stocklock/stocklock/internal/store"
@@ -30,6 +32,9 @@ type Config struct {
 	Feed        *events.Feed
 	Webhooks    *webhooks.Service
 	Metrics     *metrics.Metrics
+	// Flash is nil without Redis, and Queue without Kafka.
+	Flash *flash.Service
+	Queue *queue.Queue
 	// Guard is nil for a server that has no admin key, and so answers only its own machine.
 	Guard *access.Guard
 	Node  string

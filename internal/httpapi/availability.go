@@ -1,6 +1,7 @@
 package httpapi
 
 import (
+	"context"
 	"net/http"
 
 	"github.com/labstack/echo/v4"
@@ -22,7 +23,7 @@ func (h *handlers) GetAvailability(c echo.Context, params api.GetAvailabilityPar
 			return err
 		}
 	}
-	stock, err := h.Store.Stock(c.Request().Context(), keys)
+	stock, err := h.availability(c.Request().Context(), keys)
 	if err != nil {
 		return err
 	}
@@ -38,4 +39,11 @@ func (h *handlers) GetAvailability(c echo.Context, params api.GetAvailabilityPar
 		list.Items = append(list.Items, item)
 	}
 	return respond(c, http.StatusOK, &list)
+}
+
+func (h *handlers) availability(ctx context.Context, keys []inventory.Key) (*inventory.Stock, error) {
+	if h.Flash != nil {
+		return h.Flash.Availability(keys)
+	}
+	return h.Store.Stock(ctx, keys)
 }

@@ -22,7 +22,7 @@ func changeOrder[Body any](h *handlers, c echo.Context, w write, build func(*Bod
 	command, err := build(body, &w)
 	result, err := h.do(c, w, command, err)
 	if err != nil {
-		return err
+		return h.refuseQueued(command.Needs.Order, err)
 	}
 	return respond(c, http.StatusOK, new(showOrder(result.Order)))
 }

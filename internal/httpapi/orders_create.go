@@ -10,6 +10,8 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/stocklock/stocklock/api"
+	"github.com/stocklock/stocklock/internal/flash"
+	"github.com/stocklock/stocklock/internal/flash/queue"
 	"github.com/stocklock/stocklock/internal/ledger"
 	"github.com/stocklock/stocklock/inventory"
 	"github.com/stocklock/stocklock/orders"
@@ -23,7 +25,7 @@ func (h *handlers) CreateCart(c echo.Context, params api.CreateCartParams) error
 		return err
 	}
 	order := api.OrderRequest{ID: body.ID, Items: body.Items, TTLSeconds: body.TTLSeconds, Customer: body.Customer, Metadata: body.Metadata}
-	return h.create(c, write{params.IdempotencyKey, params.LockToken, body}, &order, orders.Cart)
+	return h.create(c, write{params.IdempotencyKey, params.LockToken, body}, &order, orders.Cart, false)
 }
 
 func (h *handlers) CreateOrder(c echo.Context, params api.CreateOrderParams) error {
@@ -31,23 +33,33 @@ func (h *handlers) CreateOrder(c echo.Context, params api.CreateOrderParams) err
 	if err != nil {
 		return err
 	}
-	return h.create(c, write{params.IdempotencyKey, params.LockToken, body}, body, orders.Locked)
+	return h.create(c, write{params.IdempotencyKey, params.LockToken, body}, body, orders.Locked, prefersAsync(params.Prefer))
 }
 
-func (h *handlers) create(c echo.Context, w write, body *api.OrderRequest, status orders.Status) error {
+func (h *handlers) create(c echo.Context, w write, body *api.OrderRequest, status orders.Status, async bool) error {
 	request, err := placement(c, w, body, status)
 	if err != nil {
 		return err
 	}
-	result, err := h.Coordinator.Do(c.Request().Context(), request)
-	if err != nil {
-		return err
+	var verdict ledger.Verdict
+	if async && h.Flash != nil {
+		verdict = h.Flash.Submit(c.Request().Context(), request)
+	} else {
+		verdict = h.place(c.Request().Context(), request)[0]
 	}
-	return respond(c, createdOrOK(result), new(showOrder(result.Order)))
+	if verdict.Err != nil {
+		return verdict.Err
+	}
+	order, answer := verdict.Result.Order, createdOrOK(verdict.Result)
+	if order.Status == queue.Queued && verdict.Result.Created {
+		answer = http.StatusAccepted
+		c.Response().Header().Set("Preference-Applied", respondAsync)
+	}
+	return respond(c, answer, new(showOrder(order)))
 }
 
 // placement checks a request for a new cart or order.
-func placement(c echo.Context, w write, body *api.OrderRequest, status orders.Status) (*ledger.Request, error) {
+func placement(c echo.Context, w write, body *api.OrderRequest, status orders.Status) (flash.Placement, error) {
 	order := &orders.Request{Status: status, Customer: body.Customer}
 	defaultTTL := orders.OrderTTL
 	if status == orders.Cart {
@@ -62,9 +74,10 @@ func placement(c echo.Context, w write, body *api.OrderRequest, status orders.St
 	order.Metadata, metadataErr = metadata(body.Metadata)
 	command, err := ledger.Place(order)
 	if err = cmp.Or(idErr, itemsErr, ttlErr, metadataErr, err); err != nil {
-		return nil, err
+		return flash.Placement{}, err
 	}
-	return w.request(c, command)
+	request, err := w.request(c, command)
+	return flash.Placement{Request: request, Order: order}, err
 }
 
 func basket(items []api.Item) (orders.Basket, error) {
@@ -107,7 +120,7 @@ func (h *handlers) CreateBatch(c echo.Context, params api.CreateBatchParams) err
 		results[i].Error = h.problemOf(c, err)
 		results[i].Status = results[i].Error.Status
 	}
-	requests, positions := make([]*ledger.Request, 0, len(results)), make([]int, 0, len(results))
+	requests, positions := make([]flash.Placement, 0, len(results)), make([]int, 0, len(results))
 	for i, encoded := range body.Orders {
 		if request, err := batchPlacement(c, params, i, encoded); err != nil {
 			refuse(i, inventory.InElement("orders", i, err))
@@ -115,7 +128,7 @@ func (h *handlers) CreateBatch(c echo.Context, params api.CreateBatchParams) err
 			requests, positions = append(requests, request), append(positions, i)
 		}
 	}
-	for n, verdict := range h.Coordinator.DoAll(c.Request().Context(), requests) {
+	for n, verdict := range h.place(c.Request().Context(), requests...) {
 		if i := positions[n]; verdict.Err != nil {
 			refuse(i, verdict.Err)
 		} else {
@@ -134,10 +147,10 @@ func sortMembers(values []jsontext.Value) error {
 	return nil
 }
 
-func batchPlacement(c echo.Context, params api.CreateBatchParams, position int, encoded []byte) (*ledger.Request, error) {
+func batchPlacement(c echo.Context, params api.CreateBatchParams, position int, encoded []byte) (flash.Placement, error) {
 	var order api.OrderRequest
 	if err := unmarshal(encoded, &order); err != nil {
-		return nil, err
+		return flash.Placement{}, err
 	}
 	if order.ID == nil && params.IdempotencyKey != "" {
 		order.ID = new(uuid.NewSHA1(uuid.Nil, []byte(strconv.Itoa(position)+" "+params.IdempotencyKey)).String())

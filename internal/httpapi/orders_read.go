@@ -14,7 +14,7 @@ import (
 func (h *handlers) GetCart(c echo.Context, id string) error { return h.GetOrder(c, id) }
 
 func (h *handlers) GetOrder(c echo.Context, id string) error {
-	order, err := h.Store.Order(c.Request().Context(), id)
+	order, err := h.findOrder(c.Request().Context(), id)
 	if err != nil {
 		return err
 	}
@@ -22,7 +22,7 @@ func (h *handlers) GetOrder(c echo.Context, id string) error {
 }
 
 func (h *handlers) GetOrderTimeline(c echo.Context, id string) error {
-	order, err := h.Store.Order(c.Request().Context(), id)
+	order, err := h.findOrder(c.Request().Context(), id)
 	if err != nil {
 		return err
 	}

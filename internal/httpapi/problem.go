@@ -11,6 +11,8 @@ import (
 
 	"github.com/stocklock/stocklock/api"
 	"github.com/stocklock/stocklock/internal/coordinator"
+	"github.com/stocklock/stocklock/internal/flash"
+	"github.com/stocklock/stocklock/internal/flash/queue"
 	"github.com/stocklock/stocklock/internal/store"
 	"github.com/stocklock/stocklock/inventory"
 )
@@ -78,6 +80,10 @@ func (h *handlers) explain(c echo.Context, err error) *api.Problem {
 		problem = newProblem(api.CodeOverloaded, coordinator.ErrOverloaded.Error()+retry)
 	case errors.Is(err, store.ErrCommitUnknown):
 		problem = newProblem(api.CodeUnavailable, "the change may or may not have been made"+retry)
+	case errors.Is(err, queue.ErrUnacknowledged):
+		problem = newProblem(api.CodeUnavailable, "the order may or may not have been queued"+retry)
+	case errors.Is(err, flash.ErrRedis):
+		problem = newProblem(api.CodeUnavailable, flash.ErrRedis.Error()+"; try again later")
 	case errors.Is(err, store.ErrUnavailable):
 		problem = newProblem(api.CodeUnavailable, store.ErrUnavailable.Error()+retry)
 	case errors.Is(err, coordinator.ErrUnavailable), errors.Is(err, context.Canceled), errors.Is(err, context.DeadlineExceeded):

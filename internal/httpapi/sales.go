@@ -10,6 +10,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/stocklock/stocklock/api"
+	"github.com/stocklock/stocklock/internal/flash"
 	"github.com/stocklock/stocklock/internal/ledger"
 	"github.com/stocklock/stocklock/internal/store"
 	"github.com/stocklock/stocklock/inventory"
@@ -36,6 +37,7 @@ func (h *handlers) CreateSale(c echo.Context, params api.CreateSaleParams) error
 		// This is a retry, and the sale has been deleted since.
 		return ledger.NoSale(id)
 	}
+	h.warm(c)
 	return h.respondWithSale(c, createdOrOK(result), result.Sale)
 }
 
@@ -48,7 +50,26 @@ func (h *handlers) GetSale(c echo.Context, id string) error {
 }
 
 func (h *handlers) DeleteSale(c echo.Context, id string, params api.DeleteSaleParams) error {
-	return h.doQuietly(c, write{key: params.IdempotencyKey, token: params.LockToken}, ledger.EndSale(id), nil)
+	if _, err := h.do(c, write{key: params.IdempotencyKey, token: params.LockToken}, ledger.EndSale(id), nil); err != nil {
+		return err
+	}
+	h.warm(c)
+	return c.NoContent(http.StatusNoContent)
+}
+
+func (h *handlers) warm(c echo.Context) {
+	if h.Flash != nil {
+		h.Flash.Warm(c.Request().Context())
+	}
+}
+
+// queueLag is zero without Kafka, and while it is down, which the status shows.
+func (h *handlers) queueLag(ctx context.Context) int64 {
+	if h.Queue == nil {
+		return 0
+	}
+	lag, _ := h.Queue.Lag(ctx)
+	return lag
 }
 
 func (h *handlers) ListSales(c echo.Context, params api.ListSalesParams) error {
@@ -63,13 +84,13 @@ func (h *handlers) ListSales(c echo.Context, params api.ListSalesParams) error {
 		return err
 	}
 	var list api.SaleList
-	products := 0
+	products, lag := 0, h.queueLag(ctx)
 	for _, sale := range slices.DeleteFunc(sales, func(sale *inventory.Sale) bool { return sale.Serial <= after }) {
 		if len(list.Items) == page.Limit || products >= maxSaleProducts {
 			list.Next = store.NumberCursor(after)
 			break
 		}
-		shown, err := h.showSale(ctx, sale)
+		shown, err := h.showSale(ctx, sale, lag)
 		if err != nil {
 			return err
 		}
@@ -79,28 +100,40 @@ func (h *handlers) ListSales(c echo.Context, params api.ListSalesParams) error {
 }
 
 func (h *handlers) respondWithSale(c echo.Context, status int, sale *inventory.Sale) error {
-	shown, err := h.showSale(c.Request().Context(), sale)
+	ctx := c.Request().Context()
+	shown, err := h.showSale(ctx, sale, h.queueLag(ctx))
 	if err != nil {
 		return err
 	}
 	return respond(c, status, shown)
 }
 
-func (h *handlers) showSale(ctx context.Context, sale *inventory.Sale) (*api.Sale, error) {
+func (h *handlers) showSale(ctx context.Context, sale *inventory.Sale, lag int64) (*api.Sale, error) {
+	var gate *flash.Progress
+	if h.Flash != nil {
+		// While Redis is down, the sale is shown as it is without one.
+		gate, _ = h.Flash.Progress(sale)
+	}
 	keys := inventory.KeysOf(sale.SKUs)
-	stock, stockErr := h.Store.Stock(ctx, keys)
 	now, nowErr := h.Store.Now(ctx)
+	stock, stockErr := h.Store.Stock(ctx, keys)
 	if err := cmp.Or(stockErr, nowErr); err != nil {
 		return nil, err
 	}
-	shown := &api.Sale{ID: sale.ID, SKUs: sale.SKUs, StartsAt: sale.StartsAt.UTC(), EndsAt: sale.EndsAt.UTC(), State: saleState(sale, now)}
+	shown := &api.Sale{ID: sale.ID, SKUs: sale.SKUs, StartsAt: sale.StartsAt.UTC(), EndsAt: sale.EndsAt.UTC(), State: saleState(sale, now), QueueLag: lag}
+	if gate != nil {
+		shown.Admitted, shown.Refused = gate.Admitted, gate.Refused
+	}
 	if sale.PerCustomer > 0 {
 		shown.PerCustomer = &sale.PerCustomer
 	}
 	for i, key := range keys {
-		left := api.SaleProduct{SKU: sale.SKUs[i]}
-		if product := stock.Product(key); product.Stocked() {
+		left, product := api.SaleProduct{SKU: sale.SKUs[i]}, stock.Product(key)
+		if product.Stocked() {
 			left.Available, left.Sellable = product.Counts().Available, product.Sellable()
+		}
+		if gate != nil {
+			left.Gate, shown.Drift = gate.Units(i), shown.Drift+gate.Drift(i, product, now)
 		}
 		shown.Products = append(shown.Products, left)
 	}
@@ -119,5 +152,12 @@ func saleState(sale *inventory.Sale, now time.Time) api.SaleState {
 }
 
 func (h *handlers) Reconcile(c echo.Context, _ api.ReconcileParams) error {
-	return respond(c, http.StatusOK, &api.Reconciliation{})
+	if h.Flash == nil {
+		return respond(c, http.StatusOK, &api.Reconciliation{})
+	}
+	done, err := h.Flash.Reconcile(c.Request().Context())
+	if err != nil {
+		return err
+	}
+	return respond(c, http.StatusOK, &api.Reconciliation{Checked: int64(done.Checked), Repaired: int64(done.Repaired)})
 }

@@ -49,6 +49,8 @@ type Config struct {
 	Redis    []string `group:"Redis:" placeholder:"URL" help:"redis:// or rediss:// URLs, with any login. Locks need a majority of them; the first also serves the cache and the gate."`
 	RedisTLS TLS      `embed:"" group:"Redis:" prefix:"redis-"`
 
+	Flash `embed:""`
+
 	Pprof string `placeholder:"ADDR" help:"A loopback address on which to serve Go's profiles."`
 
 	// Log is where the server logs. Nil means slog.Default.
@@ -73,5 +75,5 @@ func (c *Config) check() error {
 	case c.SweepInterval <= 0:
 		return errors.New("--sweep-interval must be more than zero")
 	}
-	return nil
+	return c.checkFlash()
 }

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/go-sql-driver/mysql"
 	"github.com/gofrs/flock"
 
 	"github.com/stocklock/stocklock/internal/store"
@@ -52,17 +53,25 @@ func (s *Server) openStore(ctx context.Context) error {
 	return err
 }
 
-func (s *Server) openMySQL(ctx context.Context) (*store.Store, error) {
-	dsn, err := store.ParseDSN(s.config.MySQL)
+func (c *Config) mysqlConfig() (*mysql.Config, error) {
+	dsn, err := store.ParseDSN(c.MySQL)
 	if err != nil {
 		return nil, fmt.Errorf("--mysql: %w", err)
 	}
-	secure, err := s.config.MySQLTLS.load()
+	secure, err := c.MySQLTLS.load()
 	if err != nil {
 		return nil, fmt.Errorf("MySQL's TLS files: %w", err)
 	}
 	if secure != nil {
 		dsn.TLS, dsn.AllowFallbackToPlaintext = secure, false
+	}
+	return dsn, nil
+}
+
+func (s *Server) openMySQL(ctx context.Context) (*store.Store, error) {
+	dsn, err := s.config.mysqlConfig()
+	if err != nil {
+		return nil, err
 	}
 	return store.OpenMySQL(ctx, store.MySQL{Config: dsn, IdleLimit: s.config.LockTTL, AllowLossy: s.config.AllowLossyDatabase, Log: s.log})
 }

@@ -20,6 +20,8 @@ import (
 	"github.com/stocklock/stocklock/internal/cluster"
 	"github.com/stocklock/stocklock/internal/coordinator"
 	"github.com/stocklock/stocklock/internal/events"
+	"github.com/stocklock/stocklock/internal/flash"
+	"github.com/stocklock/stocklock/internal/flash/queue"
 	"github.com/stocklock/stocklock/internal/httpapi"
 	"github.com/stocklock/stocklock/internal/importer"
 	"github.com/stocklock/stocklock/internal/metrics"
@@ -49,9 +51,13 @@ type Server struct {
 	feed        *events.Feed
 	webhooks    *webhooks.Service
 	metrics     *metrics.Metrics
+	flash       *flash.Service
+	queue       *queue.Queue
 	// guard is nil without an admin key, and tls without a certificate.
 	guard *access.Guard
 	tls   *tls.Config
+	// probes check the services that only some set-ups use.
+	probes []cluster.Probe
 
 	stopping chan struct{}
 	failed   chan error
@@ -77,8 +83,11 @@ func Start(ctx context.Context, config Config) (*Server, error) {
 		s.buildWritePath,
 		s.startFeed,
 		s.startGuard,
+		s.connectKafka,
+		s.buildFlash,
 		s.join,
 		s.startWritePath,
+		s.startFlash,
 		s.serveProfiles,
 		s.serveAPI,
 	}
@@ -155,7 +164,7 @@ func (s *Server) join(ctx context.Context) error {
 	var err error
 	s.member, err = cluster.Join(ctx, cluster.Config{
 		ID: s.id, Address: s.listener.Addr().String(), Store: s.store, Coordinator: s.coordinator,
-		Locker: s.locker, LockKind: s.lockKind, Traffic: s.metrics.Traffic, Log: s.log,
+		Locker: s.locker, LockKind: s.lockKind, Probes: s.probes, Traffic: s.metrics.Traffic, Log: s.log,
 	})
 	if err != nil {
 		return err
@@ -176,5 +185,6 @@ func (s *Server) apiConfig() httpapi.Config {
 	config := httpapi.Config{Store: s.store, Coordinator: s.coordinator, Cluster: s.member, Node: s.id, Stopping: s.stopping, Log: s.log}
 	config.Importer = importer.New(s.store, s.coordinator, s.config.LockWait)
 	config.Feed, config.Webhooks, config.Metrics, config.Guard = s.feed, s.webhooks, s.metrics, s.guard
+	config.Flash, config.Queue = s.flash, s.queue
 	return config
 }

@@ -43,8 +43,11 @@ type Answer struct {
 }
 
 // NewStep builds a request with a JSON body, if any. The first [ID] in it becomes the job's first id, and so on.
-func NewStep(method, path string, body []byte, want Answer) Step {
+func NewStep(method, path string, body []byte, want Answer, headers ...string) Step {
 	request := fmt.Appendf(nil, "%s %s HTTP/1.1\r\nHost: 127.0.0.1\r\n", method, path)
+	for _, header := range headers {
+		request = append(request, header+"\r\n"...)
+	}
 	if len(body) > 0 {
 		request = append(request, "Content-Type: application/json\r\n"...)
 	}

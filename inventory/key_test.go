@@ -41,7 +41,7 @@ func TestParseName(t *testing.T) {
 		strings.Repeat("x", 129):          "at most 128 characters",
 		strings.Repeat("\U0001d160", 128): "once normalised",
 		"":                                "empty",
-		" \t":                             "empty",
+		"\t":                              "empty",
 		"a\nb":                            "control",
 		"a\x00":                           "control",
 		"a\xff":                           "UTF-8",

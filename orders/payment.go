@@ -74,8 +74,9 @@ func (o *Order) shiftPart(stock *inventory.Stock, how transition, part Basket, m
 			if (item.Location != "") != located {
 				continue
 			}
-			left, err := item.Quantity, error(nil)
+			left := item.Quantity
 			for _, i := range linesOf[part.Keys[n]] {
+				var err error
 				if left, err = shift(i, left, item.Location); err != nil {
 					return nil, err
 				}

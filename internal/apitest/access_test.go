@@ -13,8 +13,14 @@ func TestAServerWithNoKeyAnswersOnlyItsOwnMachine(t *testing.T) {
 	t.Parallel()
 	s := apitest.Start(t, apitest.SQLite(t))
 	for _, header := range [][2]string{
-		{"Host", "shop.example"}, {"Host", "localhost.shop.example"}, {"Host", "127.0.0.1.shop.example:8080"},
-		{"Forwarded", "for=192.0.2.1"}, {"X-Forwarded-For", "192.0.2.1"}, {"X-Forwarded-Host", "shop.example"}, {"X-Real-IP", "192.0.2.1"}, {"Via", "1.1 proxy"},
+		{"Host", "shop.example"},
+		{"Host", "localhost.shop.example"},
+		{"Host", "127.0.0.1.shop.example:8080"},
+		{"Forwarded", "for=192.0.2.1"},
+		{"X-Forwarded-For", "192.0.2.1"},
+		{"X-Forwarded-Host", "shop.example"},
+		{"X-Real-IP", "192.0.2.1"},
+		{"Via", "1.1 proxy"},
 	} {
 		s.With(header[0], header[1]).Get("/v1/stock").Refused(api.CodeForbidden)
 		s.With(header[0], header[1]).Do("PUT /v1/stock/A", `{"on_hand": 1}`).Refused(api.CodeForbidden)

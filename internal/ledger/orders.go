@@ -13,9 +13,10 @@ import (
 // Place creates a cart or an order.
 func Place(request *orders.Request) (Command, error) {
 	cause := CauseOrder
-	if request.Status == orders.Cart {
+	switch request.Status {
+	case orders.Cart:
 		cause = CauseCart
-	} else if request.Status == orders.Paid {
+	case orders.Paid:
 		cause = CauseSale
 	}
 	return Command{

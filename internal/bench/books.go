@@ -108,6 +108,9 @@ func (d *deployment) call(ctx context.Context, method, path string, body []byte)
 		return nil, err
 	}
 	request.Header.Set("Content-Type", "application/json")
+	if d.adminKey != "" {
+		request.Header.Set("Authorization", "Bearer "+d.adminKey)
+	}
 	response, err := http.DefaultClient.Do(request)
 	if err != nil {
 		return nil, err

@@ -37,6 +37,8 @@ type deployment struct {
 	tally     load.Tally
 	// held reads the units that its orders have taken. It is nil if the side stores nothing.
 	held func(context.Context) (load.Units, error)
+	// adminKey, if set, goes with each call that is not measured.
+	adminKey string
 	// audited says that it answers GET /v1/audit.
 	audited  bool
 	cleanups []func()

@@ -70,7 +70,7 @@ func (o *observer) observe(next echo.HandlerFunc) echo.HandlerFunc {
 		}
 		if o.Log.Enabled(request.Context(), level) {
 			o.logFor(c).Log(request.Context(), level, "request",
-				"method", shorten(request.Method), "route", c.Path(), "status", response.Status, "duration", took, "remote", request.RemoteAddr)
+				"method", shorten(request.Method), "path", shorten(request.URL.Path), "status", response.Status, "duration", took, "remote", request.RemoteAddr)
 		}
 		return nil
 	}

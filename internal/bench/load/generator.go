@@ -16,6 +16,8 @@ import (
 type Generator struct {
 	// Addrs are the nodes, as host:port. Connections are dealt evenly among them.
 	Addrs []string
+	// Key, if set, is the API key that each request has.
+	Key string
 
 	lastID, nextJob atomic.Uint64
 }
@@ -62,6 +64,9 @@ func (t *Tally) Add(other Tally) {
 
 // Run sends the plan's load, and returns once every request has been answered or has timed out.
 func (g *Generator) Run(ctx context.Context, plan Plan) (Result, error) {
+	if g.Key != "" {
+		plan.Jobs = withKey(plan.Jobs, g.Key)
+	}
 	clients := make([]*client, plan.Connections)
 	for i := range clients {
 		clients[i] = &client{addr: g.Addrs[i%len(g.Addrs)]}

@@ -52,7 +52,10 @@ func NewStep(method, path string, body []byte, want Answer, headers ...string) S
 		request = append(request, "Content-Type: application/json\r\n"...)
 	}
 	request = fmt.Appendf(request, "Content-Length: %d\r\n\r\n%s", len(body), body)
+	return stepOf(request, want)
+}
 
+func stepOf(request []byte, want Answer) Step {
 	step := Step{request: request, want: want}
 	for from := 0; ; from += len(ID) {
 		skip := bytes.Index(request[from:], []byte(ID))

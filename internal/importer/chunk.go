@@ -2,7 +2,10 @@ package importer
 
 import (
 	"context"
+	"iter"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/stocklock/stocklock/internal/stockfile"
 	"github.com/stocklock/stocklock/inventory"
@@ -15,7 +18,7 @@ const chunkRows = 1000
 type chunk struct {
 	number  int
 	entries []stockfile.Entry
-	// writes leaves out the rows of an export that have nothing to do.
+	// writes leaves out the rows that have nothing to do.
 	writes []write
 	// gone counts the rows that were left alone, and whose product has since been retired or become a kit.
 	gone int
@@ -40,9 +43,49 @@ func (c *chunk) settings() []inventory.Setting {
 	return settings
 }
 
-// plan works out what the next chunk's entries ask of the stock as it is.
-func (j *job) plan(ctx context.Context, entries []stockfile.Entry) (*chunk, error) {
-	c := &chunk{number: len(j.chunks), entries: entries, writes: make([]write, 0, len(entries))}
+// keepChanges drops the writes that a rehearsal showed to change nothing, as most of a daily feed's do.
+func (c *chunk) keepChanges(outcomes []inventory.Outcome) {
+	kept := c.writes[:0]
+	for i, outcome := range outcomes {
+		if outcome.Changed {
+			kept = append(kept, c.writes[i])
+		}
+	}
+	c.writes = kept
+}
+
+// planAhead yields each chunk while it plans the next, so that this process and the database work at once.
+func (j *job) planAhead(ctx context.Context) iter.Seq2[*chunk, error] {
+	return func(yield func(*chunk, error) bool) {
+		var ready *chunk
+		number := 0
+		for entries := range stockfile.Chunks(j.file.Entries, chunkRows) {
+			var next *chunk
+			var planning errgroup.Group
+			planning.Go(func() (err error) {
+				next, err = j.plan(ctx, number, entries)
+				return err
+			})
+			wanted := ready == nil || yield(ready, nil)
+			err := planning.Wait()
+			if !wanted {
+				return
+			}
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			ready, number = next, number+1
+		}
+		if ready != nil {
+			yield(ready, nil)
+		}
+	}
+}
+
+// plan works out what a chunk's entries ask of the stock as it is.
+func (j *job) plan(ctx context.Context, number int, entries []stockfile.Entry) (*chunk, error) {
+	c := &chunk{number: number, entries: entries, writes: make([]write, 0, len(entries))}
 	if j.file.Layout == stockfile.Export {
 		if err := j.pickEdits(ctx, c); err != nil {
 			return nil, err

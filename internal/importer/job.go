@@ -35,21 +35,24 @@ type job struct {
 func (j *job) check(ctx context.Context) (*Summary, error) {
 	summary, problems := j.newSummary(), &j.file.Problems
 	done := 0
-	for entries := range stockfile.Chunks(j.file.Entries, chunkRows) {
+	for c, err := range j.planAhead(ctx) {
+		if err != nil {
+			return nil, err
+		}
 		if problems.Count >= stockfile.MaxProblems {
 			break
 		}
 		j.Progress(Progress{Done: done, Total: len(j.file.Entries)})
-		c, err := j.plan(ctx, entries)
-		if err != nil {
-			return nil, err
-		}
 		outcomes, err := j.rehearse(ctx, c)
 		if err != nil {
 			return nil, err
 		}
 		summary.add(c, outcomes)
-		j.chunks, done = append(j.chunks, c), done+len(entries)
+		// With a key, even a chunk that changes nothing must leave its receipt.
+		if j.IdempotencyKey == "" {
+			c.keepChanges(outcomes)
+		}
+		j.chunks, done = append(j.chunks, c), done+len(c.entries)
 	}
 	if problems.Count > 0 {
 		return nil, problems

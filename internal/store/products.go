@@ -188,7 +188,7 @@ func (b *batch) saveProducts(ctx context.Context, out writer, outcome *Outcome) 
 		for _, row := range rows {
 			counts := row.Counts()
 			values = append(values[:0], string(row.Key), row.Version, micros(row.UpdatedAt),
-				counts.Available, counts.Pre, counts.Locked, counts.Sold, row.IsLow(), []byte(row.history))
+				counts.Available, counts.Pre, counts.Locked, counts.Sold, sql.NullBool{Bool: row.IsLow(), Valid: row.Stocked()}, []byte(row.history))
 			if into != changedCounters {
 				level := onlyLevel(&row.Product)
 				values = append(values, row.SKU, string(inventory.KeyOf(level.Location)), level.Location, level.Recounted,

@@ -84,29 +84,39 @@ func (s *Store) Products(ctx context.Context, filter ProductFilter, paging Pagin
 	return list, unavailable(err)
 }
 
+// productKeys merges the first keys of each index range that the filter selects.
 func (s *Store) productKeys(ctx context.Context, filter ProductFilter, after string, limit int) ([]inventory.Key, error) {
-	matching := func() *gorm.DB {
-		query := s.reads.WithContext(ctx).Table("stock").Where("stock.retired = 0 AND stock.recipe IS NULL").Limit(limit)
-		if filter.Low {
-			query = query.Where("stock.low = 1")
-		}
+	from := func(index, key string) *gorm.DB {
+		query := s.reads.WithContext(ctx).Table("stock"+s.dialect.useIndex(index)).Select(key).Where(key+" > ?", after).Order(key).Limit(limit)
 		if part := string(inventory.KeyOf(filter.Contains)); part != "" {
-			query = query.Where("stock.sku_key LIKE ? ESCAPE '!'", "%"+likeEscaper.Replace(part)+"%")
+			query = query.Where(key+" LIKE ? ESCAPE '!'", "%"+likeEscaper.Replace(part)+"%")
 		}
 		return query
 	}
-	var keys, atSeveral []inventory.Key
-	query := matching().Where("sku_key > ?", after).Order("sku_key")
-	location := string(inventory.KeyOf(filter.Location))
-	if location != "" {
-		query = query.Where("location_key = ?", location)
-		err := matching().Joins("JOIN stock_locations AS levels ON levels.sku_key = stock.sku_key").
-			Where("levels.location_key = ? AND levels.sku_key > ?", location, after).
-			Order("levels.sku_key").Pluck("levels.sku_key", &atSeveral).Error
-		if err != nil {
-			return nil, err
+	// The plus keeps SQLite off the index of low products.
+	listed := "+low IS NOT NULL"
+	if filter.Low {
+		listed = "+low = 1"
+	}
+	var ranges []*gorm.DB
+	if location := string(inventory.KeyOf(filter.Location)); location != "" {
+		ranges = append(ranges,
+			from("stock_by_location", "sku_key").Where("location_key = ?", location).Where(listed),
+			from("PRIMARY", "levels.sku_key").Joins("JOIN stock_locations AS levels ON levels.sku_key = stock.sku_key").
+				Where("levels.location_key = ?", location).Where(listed))
+	} else {
+		// This index has little but the keys, so a search through it takes a third of the time.
+		if ranges = append(ranges, from("stock_by_low", "sku_key").Where("low = 1")); !filter.Low {
+			ranges = append(ranges, from("stock_by_low", "sku_key").Where("low = 0"))
 		}
 	}
-	err := query.Pluck("sku_key", &keys).Error
-	return sortedSet(append(keys, atSeveral...)), err
+	var keys []inventory.Key
+	for _, query := range ranges {
+		var found []inventory.Key
+		if err := query.Scan(&found).Error; err != nil {
+			return nil, err
+		}
+		keys = append(keys, found...)
+	}
+	return sortedSet(keys), nil
 }

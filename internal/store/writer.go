@@ -30,7 +30,7 @@ func (t *table) tail(d *dialect) string {
 }
 
 // writer writes a transaction's rows in the way that its database is fastest at.
-// Values are int64, bool, string or []byte, and must not change until flush,
+// Values must not change until flush,
 // which reports the first error. Rows for one table should come together.
 type writer interface {
 	put(ctx context.Context, into *table, values ...any)

@@ -16,7 +16,8 @@ CREATE TABLE IF NOT EXISTS stock (
   pre          BIGINT NOT NULL,
   locked       BIGINT NOT NULL,
   sold         BIGINT NOT NULL,
-  low          TINYINT NOT NULL,
+  -- Whether available is at or below low_stock. NULL for a kit or a retired product, which lists leave out.
+  low          TINYINT,
   -- The latest journal pages that name the product. Earlier ones are in stock_history.
   -- Its size is fixed so that the row is updated in place, which costs a third less.
   history      BINARY(64) NOT NULL,

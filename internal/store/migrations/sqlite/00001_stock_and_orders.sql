@@ -10,7 +10,7 @@ CREATE TABLE stock (
   pre          INTEGER NOT NULL,
   locked       INTEGER NOT NULL,
   sold         INTEGER NOT NULL,
-  low          INTEGER NOT NULL,
+  low          INTEGER,
   history      BLOB NOT NULL,
   sku          TEXT NOT NULL DEFAULT '',
   location_key TEXT NOT NULL DEFAULT '',

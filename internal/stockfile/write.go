@@ -95,7 +95,8 @@ func WriteXLSX(to io.Writer, products Products) error {
 			return inventory.Invalid("format", "cannot be xlsx: a sheet holds only %d rows; export as csv", excelize.TotalRows)
 		}
 		return sheet.SetRow("A"+strconv.Itoa(rows), []any{
-			excelize.Cell{StyleID: text, Value: guardInSheet(row.sku)}, excelize.Cell{StyleID: text, Value: guardInSheet(row.location)},
+			excelize.Cell{StyleID: text, Value: guardInSheet(row.sku)},
+			excelize.Cell{StyleID: text, Value: guardInSheet(row.location)},
 			row.numbers[onHand], row.numbers[lowStock], row.numbers[floor], row.numbers[perCustomer], row.stamp,
 		})
 	})

@@ -13,7 +13,7 @@ PKGS ?= ./...
 # A whole run of the benchmark redraws the chart in the docs.
 CHART ?= $(if $(ARGS),,$(if $(CARTS),docs/bench.svg))
 
-.PHONY: build run demo servers test lint generate check-generated vulncheck bench help
+.PHONY: build run demo servers test torture lint generate check-generated vulncheck bench help
 
 build: ## Build bin/stocklock
 	CGO_ENABLED=0 go build -o bin/stocklock ./cmd/stocklock
@@ -29,6 +29,10 @@ servers: ## Install whichever of MySQL, Redis and Chromium is missing
 
 test: servers build ## Run the tests, on real servers and with the race detector
 	STOCKLOCK_TEST_BINARY="$(CURDIR)/bin/stocklock" go run ./internal/testenv/withmysql go test -race -count=1 $(PKGS) $(ARGS)
+
+torture: servers build ## Run the long form of the fault suite; SEED=N repeats a run
+	STOCKLOCK_TEST_BINARY="$(CURDIR)/bin/stocklock" go run ./internal/testenv/withmysql \
+		go test -count=1 -v -timeout 1h -parallel 2 ./internal/torture -long $(if $(SEED),-seed $(SEED)) $(ARGS)
 
 lint: ## Run go vet and golangci-lint
 	@scripts/install-tool $(GOLANGCI_LINT)

@@ -233,3 +233,16 @@ func BenchmarkDurable(b *testing.B) {
 	cluster := testenv.Etcd(b, 1)
 	locktest.Benchmark(b, open(b, connect(b, cluster), etcd.Options{}), open(b, connect(b, cluster), etcd.Options{}))
 }
+
+func TestListsBesideAWatchThatStartsAfterTheLastWrite(t *testing.T) {
+	client := embedded(t)
+	locker := open(t, client, etcd.Options{Prefix: "locks/"})
+	takeOnceRecovered(t, locker, "a")
+	written, err := client.Put(t.Context(), "other", "")
+	must(t, err)
+	<-client.Watch(clientv3.WithRequireLeader(t.Context()), "other", clientv3.WithRev(written.Header.Revision+1), clientv3.WithCreatedNotify())
+	held, err := locker.List(t.Context())
+	if must(t, err); len(held) != 1 {
+		t.Errorf("got %+v, want one lock", held)
+	}
+}

@@ -11,6 +11,7 @@ import (
 	"go.etcd.io/etcd/api/v3/mvccpb"
 	"go.etcd.io/etcd/api/v3/v3rpc/rpctypes"
 	clientv3 "go.etcd.io/etcd/client/v3"
+	"google.golang.org/grpc/metadata"
 )
 
 // progressInterval paces the requests for a watch's progress, which etcd ignores while the watch lags.
@@ -30,9 +31,15 @@ type mirror struct {
 	unfollow context.CancelFunc
 }
 
+// onOwnStream picks a watch stream that nobody else uses, since the client keeps one for each set of
+// metadata. etcd reports no progress on a stream while any watch on it starts after the last write.
+func (l *Locker) onOwnStream(ctx context.Context) context.Context {
+	return clientv3.WithRequireLeader(metadata.NewOutgoingContext(ctx, metadata.Pairs("locker", l.name)))
+}
+
 // follow lists the claims, and applies their changes until the watch ends.
 func (l *Locker) follow(ctx context.Context) {
-	ctx, cancel := context.WithCancel(clientv3.WithRequireLeader(ctx))
+	ctx, cancel := context.WithCancel(l.onOwnStream(ctx))
 	defer cancel()
 	l.mu.Lock()
 	l.unfollow = cancel
@@ -152,7 +159,7 @@ func (l *Locker) mirrored() (revision, current int64) {
 
 // catchUp waits until the mirror shows all that happened before the call.
 func (l *Locker) catchUp(ctx context.Context) error {
-	ctx = clientv3.WithRequireLeader(ctx) // This also picks the stream that the watch is on.
+	ctx = l.onOwnStream(ctx)
 	_, before := l.mirrored()
 	latest, err := l.client.Get(ctx, l.prefix, clientv3.WithCountOnly())
 	if err != nil {
@@ -196,6 +203,6 @@ func (l *Locker) audit(ctx context.Context) {
 		l.distrust()
 	} else if err == nil && then.Header.Revision > revision {
 		// While only other keys change, this keeps the next audit ahead of compaction.
-		_ = l.client.RequestProgress(clientv3.WithRequireLeader(ctx))
+		_ = l.client.RequestProgress(l.onOwnStream(ctx))
 	}
 }

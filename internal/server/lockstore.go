@@ -2,14 +2,17 @@ package server
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
+	"sync/atomic"
 	"time"
 
 	clientv3 "go.etcd.io/etcd/client/v3"
 	"go.uber.org/zap"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/backoff"
+	"google.golang.org/grpc/status"
 
 	"github.com/stocklock/stocklock/internal/etcdserver"
 	etcdlock "github.com/stocklock/stocklock/lock/etcd"
@@ -70,14 +73,39 @@ func (s *Server) connectEtcd(ctx context.Context) (*clientv3.Client, error) {
 	}
 	reconnect := backoff.DefaultConfig
 	reconnect.BaseDelay, reconnect.MaxDelay = etcdMaxBackoff/10, etcdMaxBackoff
+	var failures lastFailure
 	client, err := clientv3.New(clientv3.Config{
 		Endpoints: s.config.Etcd, Username: s.config.EtcdUser, Password: s.config.EtcdPassword, TLS: secure, Logger: zap.NewNop(),
 		DialTimeout: etcdDialTimeout, DialKeepAliveTime: etcdKeepAlive, DialKeepAliveTimeout: etcdDialTimeout,
-		DialOptions: []grpc.DialOption{grpc.WithConnectParams(grpc.ConnectParams{Backoff: reconnect, MinConnectTimeout: etcdDialTimeout})},
+		DialOptions: []grpc.DialOption{
+			grpc.WithConnectParams(grpc.ConnectParams{Backoff: reconnect, MinConnectTimeout: etcdDialTimeout}),
+			grpc.WithChainUnaryInterceptor(failures.note),
+		},
 	})
 	if err != nil {
-		return nil, err
+		return nil, failures.explain(err)
 	}
 	s.onStop(func() { _ = client.Close() }) // It always reports its own cancellation.
-	return client, nil
+	ctx, cancel := context.WithTimeout(ctx, etcdDialTimeout)
+	defer cancel()
+	_, err = client.Get(ctx, s.prefix)
+	return client, failures.explain(err)
+}
+
+// lastFailure keeps gRPC's reason for a timeout, such as a certificate that is not trusted, which etcd's client drops.
+type lastFailure struct{ reason atomic.Pointer[string] }
+
+func (f *lastFailure) note(ctx context.Context, method string, request, reply any, conn *grpc.ClientConn, invoke grpc.UnaryInvoker, options ...grpc.CallOption) error {
+	err := invoke(ctx, method, request, reply, conn, options...)
+	if err != nil {
+		f.reason.Store(new(status.Convert(err).Message()))
+	}
+	return err
+}
+
+func (f *lastFailure) explain(err error) error {
+	if reason := f.reason.Load(); reason != nil && errors.Is(err, context.DeadlineExceeded) {
+		return fmt.Errorf("no answer within %s: %s", etcdDialTimeout, *reason)
+	}
+	return err
 }

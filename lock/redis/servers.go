@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -85,9 +86,21 @@ gather:
 		}
 	}
 	if reached := len(l.servers) - all.failed; reached < l.quorum {
-		all.err = fmt.Errorf("lock: %d of %d Redis servers answered: %w", reached, len(l.servers), errors.Join(all.errs...))
+		all.err = fmt.Errorf("lock: %d of %d Redis servers answered: %w", reached, len(l.servers), joinDistinct(all.errs))
 	}
 	return all
+}
+
+// joinDistinct keeps an error to one line, and says once what several servers said.
+func joinDistinct(errs []error) (joined error) {
+	for _, err := range errs {
+		if joined == nil {
+			joined = err
+		} else if err != nil && !strings.Contains(joined.Error(), err.Error()) {
+			joined = fmt.Errorf("%w; %w", joined, err)
+		}
+	}
+	return joined
 }
 
 // worthAsking returns the servers that are up or, if those are too few, all of them.

@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -28,7 +29,7 @@ func Join(ctx context.Context, config Config) (*Member, error) {
 		return nil, err
 	}
 	if err := m.wearBadge(ctx); err != nil {
-		return nil, fmt.Errorf("the lock store (%s) does not answer: %w", config.LockKind, err)
+		return nil, fmt.Errorf("the lock store (%s) cannot be used: %w", config.LockKind, err)
 	}
 	// The beat comes first, so that of two nodes that start together at least one sees the other.
 	if err = m.beat(ctx); err == nil && config.Store.Kind() != "sqlite" {
@@ -46,14 +47,13 @@ func (m *Member) wearBadge(ctx context.Context) error {
 	if m.config.Locker == nil {
 		return nil
 	}
-	if m.badge != nil {
-		select {
-		case <-m.badge.Lost():
-		default:
-			return nil
-		}
-	}
 	return bounded(ctx, func(ctx context.Context) error {
+		// The locker alone would not notice an emptied store until after a new node had given up on this one.
+		if m.badge != nil {
+			if err := m.badge.Renew(ctx); !errors.Is(err, lock.ErrLost) {
+				return err
+			}
+		}
 		badge, err := m.config.Locker.Acquire(ctx, lock.Request{Names: []string{badgePrefix + m.config.ID}, Owner: m.config.ID, Reason: "running"})
 		if err == nil {
 			m.badge = badge

@@ -115,7 +115,9 @@ func (c *Coordinator) DoAll(ctx context.Context, requests []*ledger.Request) []l
 
 // DoInLine is Do for a request for a lock, which waits as long as it says, in line with those on every node.
 func (c *Coordinator) DoInLine(ctx context.Context, request *ledger.Request, owner string, wait time.Duration) (ledger.Result, error) {
-	verdict := c.submit(&call{ctx: ctx, lockWait: wait, lockOwner: owner}, []*ledger.Request{request})[0]
+	call := &call{ctx: ctx, lockWait: wait, lockOwner: owner}
+	defer c.room.leaveLine(call)
+	verdict := c.submit(call, []*ledger.Request{request})[0]
 	return verdict.Result, verdict.Err
 }
 
@@ -133,7 +135,9 @@ func (c *Coordinator) submit(call *call, requests []*ledger.Request) []ledger.Ve
 		}
 	}
 	call.pending.Add(len(jobs))
-	c.taking.queue.admit(taking)
+	if call.lockOwner == "" || call.lockWait == 0 || !c.room.joinLine(&jobs[0]) {
+		c.taking.queue.admit(taking)
+	}
 	c.settling.queue.admit(settling)
 	call.pending.Wait()
 	return verdicts

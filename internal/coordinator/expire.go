@@ -14,7 +14,9 @@ const expiriesPerBatch = maxSettlingBatch - 24
 // is the time to the earliest of their deadlines.
 func (c *Coordinator) Expire(ctx context.Context) (next time.Duration, pending bool, err error) {
 	for {
-		due, err := c.config.Store.Due(ctx, expiriesPerBatch)
+		reading, cancel := context.WithTimeout(ctx, readTimeout)
+		due, err := c.config.Store.Due(reading, expiriesPerBatch)
+		cancel()
 		if err != nil || len(due.IDs) == 0 {
 			return due.Next, due.Pending, err
 		}

@@ -16,7 +16,9 @@ type call struct {
 	lockWait, patience time.Duration
 	// lockOwner is set for a request for a lock.
 	lockOwner string
-	pending   sync.WaitGroup
+	// inLineSince is when such a request first met a lock from the API. The waiting room's mutex guards it.
+	inLineSince time.Time
+	pending     sync.WaitGroup
 }
 
 // job is one request. At any time it belongs to one queue, one lane or the waiting room.

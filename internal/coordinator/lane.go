@@ -73,13 +73,14 @@ func (l *lane) claimProducts(batch []*job) bool {
 	}
 	l.contention.addBehindBatch(batch, l.previous, l.previousEnd)
 	l.previous = keys
+	started := time.Now()
 	err := l.claim.cover(keys)
 	if held, ok := errors.AsType[*lock.HeldError](err); ok {
 		// Those that name a held product step aside, and the rest go on without them.
 		l.room.noteClaims(held.Holders)
 		l.queue.putBack(l.room.parkBehindClaims(batch))
 	} else if err != nil {
-		l.retryLater(batch, fmt.Errorf("%w: the lock store failed: %w", ErrUnavailable, err))
+		l.retryLater(batch, fmt.Errorf("%w: the lock store failed: %w", ErrUnavailable, err), time.Since(started))
 	}
 	return err == nil
 }
@@ -111,12 +112,13 @@ func (l *lane) commit(batch []*job, claimTime time.Duration) {
 		l.logFailure(err)
 		failAll(batch, err)
 	default:
-		l.retryLater(batch, err)
+		l.retryLater(batch, err, time.Since(started))
 	}
 }
 
-// retryLater puts back a batch that changed nothing, and gives up on each job that has waited long enough.
-func (l *lane) retryLater(batch []*job, err error) {
+// retryLater puts back a batch that changed nothing, and gives up on each job
+// that has waited long enough, or has no time for another try as slow as the last.
+func (l *lane) retryLater(batch []*job, err error, took time.Duration) {
 	l.queue.putBack(batch)
 	if errors.Is(err, store.ErrConflict) {
 		l.queue.failOverdue(time.Now(), err)
@@ -124,7 +126,7 @@ func (l *lane) retryLater(batch []*job, err error) {
 	}
 	l.logFailure(err)
 	l.claim.release()
-	l.queue.failOverdue(time.Now().Add(retryPause), err)
+	l.queue.failOverdue(time.Now().Add(retryPause+min(took, claimTimeout)), err)
 	time.Sleep(retryPause)
 }
 

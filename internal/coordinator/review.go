@@ -18,8 +18,8 @@ const (
 	reviewRest = 10
 	// reviewTimeout keeps the answer within a second of the lock wait while a store is down.
 	reviewTimeout = 500 * time.Millisecond
-	// maxYield is how long a request for a lock lets an older one on another node go first.
-	maxYield = 300 * time.Millisecond
+	// readTimeout ends a read on a connection that has gone silent, which nothing else would.
+	readTimeout = 5 * time.Second
 )
 
 // run reviews the room for as long as it has anything in it.
@@ -47,8 +47,8 @@ type sighting struct {
 	locks map[int64]*ledger.Lock
 	// claims says whether each that was asked about is live.
 	claims map[string]bool
-	// peers has, by product, when the oldest request for its lock on another node began to wait.
-	peers map[inventory.Key]time.Time
+	// heads is nil unless a request for a lock may have come to its turn.
+	heads heads
 	err   error
 }
 
@@ -67,7 +67,7 @@ func (r *waitingRoom) review() (occupied, open bool) {
 		lines := p.request.Needs.Lines()
 		switch {
 		case p.failIfAbandoned():
-		case seen.isFree(p, now):
+		case r.isFree(p, &seen, now):
 			freed = append(freed, p.job)
 		case now.Before(p.deadline):
 			return false
@@ -136,23 +136,12 @@ func (r *waitingRoom) look(seen *sighting, names []string, inLine bool) error {
 	}
 	maps.Copy(seen.locks, live)
 	if inLine && len(live) < len(seen.locks) {
-		// Without word of the other nodes, this one's waiters just go first.
-		elsewhere, _ := r.peers(ctx)
-		seen.notePeers(elsewhere)
+		seen.heads = r.readHeads(ctx)
 	}
 	return nil
 }
 
-func (s *sighting) notePeers(elsewhere []Waiting) {
-	s.peers = map[inventory.Key]time.Time{}
-	for _, waiting := range elsewhere {
-		if oldest, known := s.peers[waiting.Key]; !waiting.LockSince.IsZero() && (!known || waiting.LockSince.Before(oldest)) {
-			s.peers[waiting.Key] = waiting.LockSince
-		}
-	}
-}
-
-// hasEnded is false for a lock that was not asked about. For a live one it notes any renewal.
+// hasEnded is false for a lock that was not asked about. For a live one it brings the holder up to date.
 func (s *sighting) hasEnded(holder *inventory.Holder) bool {
 	if holder.Token == 0 {
 		live, asked := s.claims[holder.ID]
@@ -160,27 +149,25 @@ func (s *sighting) hasEnded(holder *inventory.Holder) bool {
 	}
 	lock, asked := s.locks[holder.Token]
 	if lock != nil {
-		holder.ExpiresAt = lock.ExpiresAt
+		holder.ID, holder.Owner, holder.Reason, holder.ExpiresAt = lock.ID(), lock.Owner, lock.Reason, lock.ExpiresAt
 	}
 	return asked && lock == nil
 }
 
-// isFree reports whether a job should try again. If not, its first holder is one that is still in its way.
-func (s *sighting) isFree(p *parked, now time.Time) bool {
+// isFree reports whether a job should try again. If it must wait for some locks, it forgets those that have ended.
+func (r *waitingRoom) isFree(p *parked, seen *sighting, now time.Time) bool {
+	ended := 0
 	for i := range p.holders {
-		if !s.hasEnded(&p.holders[i]) {
-			p.holders[0], p.holders[i] = p.holders[i], p.holders[0]
-			return false
+		if seen.hasEnded(&p.holders[i]) {
+			ended++
 		}
 	}
-	if p.yielding.IsZero() {
-		p.yielding = now
+	if ended < len(p.holders) {
+		if ended > 0 {
+			p.holders = slices.DeleteFunc(p.holders, func(holder inventory.Holder) bool { return seen.hasEnded(&holder) })
+			signal(r.changed)
+		}
+		return false
 	}
-	if p.lockOwner == "" || now.Sub(p.yielding) >= maxYield || !now.Before(p.deadline) {
-		return true
-	}
-	return !slices.ContainsFunc(p.holders, func(holder inventory.Holder) bool {
-		since, waits := s.peers[inventory.KeyOf(holder.SKU)]
-		return waits && since.Before(p.waitingSince)
-	})
+	return r.line[p.call] != p || !now.Before(p.deadline) || (seen.heads != nil && seen.heads.goesNext(p, now))
 }

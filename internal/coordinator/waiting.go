@@ -33,6 +33,8 @@ type waitingRoom struct {
 	lines  int
 	// claims has, by product, the claims in the lock store that are known to be lasting.
 	claims map[inventory.Key]inventory.Holder
+	// line has each request for a lock that has waited, as it last did, also while it tries again.
+	line   map[*call]*parked
 	closed bool
 }
 
@@ -42,14 +44,15 @@ type parked struct {
 	holders  []inventory.Holder
 	since    time.Time
 	deadline time.Time
-	// yielding is when its locks ended, if it has been letting another node's older waiter go first.
+	// yieldsTo is the older request that it lets go first, and yielding since when.
+	yieldsTo Place
 	yielding time.Time
 }
 
 func newWaitingRoom(c *Coordinator) *waitingRoom {
 	return &waitingRoom{
 		Coordinator: c, wake: make(chan struct{}, 1), changed: make(chan struct{}, 1),
-		claims: map[inventory.Key]inventory.Holder{},
+		claims: map[inventory.Key]inventory.Holder{}, line: map[*call]*parked{},
 	}
 }
 
@@ -60,7 +63,11 @@ func (r *waitingRoom) parkBehindLocks(job *job, holders []inventory.Holder, now 
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.park(job, holders, job.lockWait)
+	if p := r.park(job, holders, job.lockWait); p != nil && job.lockOwner != "" {
+		if r.line[job.call] = p; job.inLineSince.IsZero() {
+			job.inLineSince = now
+		}
+	}
 }
 
 // noteClaims records claims that outlasted a lane's wait, so that no batch waits for them again.
@@ -100,7 +107,8 @@ func (r *waitingRoom) parkBehindClaims(batch []*job) []*job {
 	})
 }
 
-func (r *waitingRoom) park(job *job, holders []inventory.Holder, wait time.Duration) {
+// park returns nil if it has answered the job instead.
+func (r *waitingRoom) park(job *job, holders []inventory.Holder, wait time.Duration) *parked {
 	now, deadline := time.Now(), job.arrived.Add(wait)
 	switch {
 	case !now.Before(deadline):
@@ -116,7 +124,9 @@ func (r *waitingRoom) park(job *job, holders []inventory.Holder, wait time.Durat
 			signal(r.wake)
 		}
 		signal(r.changed)
+		return r.parked[len(r.parked)-1]
 	}
+	return nil
 }
 
 // nudge has the room look at once, since a lock has changed on this node.
@@ -137,8 +147,8 @@ type Waiting struct {
 	Key   inventory.Key `json:"key"`
 	Count int64         `json:"count"`
 	First []Waiter      `json:"first"`
-	// LockSince is when the oldest request for a lock began to wait, if there is one.
-	LockSince time.Time `json:"lock_since,omitzero"`
+	// Head is the place of the oldest request for a lock, if there is one.
+	Head Place `json:"head,omitzero"`
 }
 
 // Waiter is one request that waits.
@@ -153,16 +163,29 @@ func (c *Coordinator) Waiting(limit int) []Waiting {
 	defer c.room.mu.Unlock()
 	var list []Waiting
 	position := map[inventory.Key]int{}
+	// entry returns nil for a product for which the list has no room.
+	entry := func(holder inventory.Holder) *Waiting {
+		key := inventory.KeyOf(holder.SKU)
+		i, listed := position[key]
+		if !listed && len(list) == limit {
+			return nil
+		} else if !listed {
+			i, position[key], list = len(list), len(list), append(list, Waiting{Key: key})
+		}
+		return &list[i]
+	}
 	for _, parked := range c.room.parked {
 		for _, holder := range parked.holders {
-			key := inventory.KeyOf(holder.SKU)
-			i, listed := position[key]
-			if !listed && len(list) == limit {
-				continue
-			} else if !listed {
-				i, position[key], list = len(list), len(list), append(list, Waiting{Key: key})
+			if waiting := entry(holder); waiting != nil {
+				waiting.add(parked.job)
 			}
-			list[i].add(parked.job)
+		}
+	}
+	for call, parked := range c.room.line {
+		for _, holder := range parked.holders {
+			if waiting, place := entry(holder), (Place{call.inLineSince, holder.Token}); waiting != nil && place.isAheadOf(waiting.Head) {
+				waiting.Head = place
+			}
 		}
 	}
 	return list
@@ -171,9 +194,6 @@ func (c *Coordinator) Waiting(limit int) []Waiting {
 func (w *Waiting) add(job *job) {
 	if w.Count++; len(w.First) < shownWaiters {
 		w.First = append(w.First, Waiter{job.owner(), job.waitingSince.UTC()})
-	}
-	if job.lockOwner != "" && (w.LockSince.IsZero() || job.waitingSince.Before(w.LockSince)) {
-		w.LockSince = job.waitingSince
 	}
 }
 

@@ -95,7 +95,7 @@ func (t *tap) Pipe(stub *toxics.ToxicStub) {
 		if set := l.trap.Load(); set != nil && bytes.Contains(chunk.Data, set.order) && bytes.Contains(chunk.Data, []byte("INTO orders")) {
 			armed = set
 		}
-		if armed != nil && bytes.HasSuffix(chunk.Data, []byte("COMMIT")) && l.trap.CompareAndSwap(armed, nil) {
+		if armed != nil && bytes.Contains(chunk.Data, []byte("COMMIT")) && l.trap.CompareAndSwap(armed, nil) {
 			close(armed.sprung)
 			if !<-armed.deliver {
 				continue

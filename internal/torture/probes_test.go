@@ -101,7 +101,7 @@ func (r *rig) wantHeld(sku string, want int64) {
 	})
 }
 
-// trapped is an order whose transaction is open, with every row locked and written, and only its COMMIT to come.
+// trapped is an order whose transaction is open, with every row locked, and whose COMMIT is on its way.
 type trapped struct {
 	*trap
 	answer chan error

@@ -31,7 +31,9 @@ func createKey(admin *apitest.Client, name, role string) api.Key {
 	return apitest.Decode[api.Key](admin.Do("POST /v1/keys", `{"name": %q, "role": %q}`, name, role).Is(201))
 }
 
-func as(node *apitest.Client, key string) *apitest.Client { return node.With("Authorization", "Bearer "+key) }
+func as(node *apitest.Client, key string) *apitest.Client {
+	return node.With("Authorization", "Bearer "+key)
+}
 
 func awaitStatus(t *testing.T, node *apitest.Client, path string, status int) {
 	t.Helper()

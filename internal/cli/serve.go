@@ -14,6 +14,7 @@ type serveCommand struct {
 }
 
 func (c *serveCommand) Run(ctx context.Context) error {
+	defer holdBallast()()
 	c.Config.Log = c.Config.NewLog(os.Stderr)
 	if c.Demo {
 		return serveDemo(ctx, c.Config)

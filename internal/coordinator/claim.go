@@ -2,6 +2,7 @@ package coordinator
 
 import (
 	"context"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -19,7 +20,7 @@ const (
 	claimReason = "committing a batch"
 )
 
-// claim is the taking lane's lock in the lock store. It is kept from one batch
+// claim is a worker's lock in the lock store. It is kept from one batch
 // to the next while it covers them and nobody else wants it, which spares a hot
 // product the round trip. A nil claim does nothing.
 type claim struct {
@@ -64,7 +65,7 @@ func (c *claim) covers(keys keySet) bool {
 	default:
 	}
 	for key := range keys {
-		if _, covered := c.keys[key]; !covered {
+		if !c.keys.has(key) {
 			return false
 		}
 	}
@@ -105,9 +106,11 @@ func (c *claim) rest() {
 
 // IsIdleClaim reports a claim that this node only keeps in case it needs it again. It holds nobody up.
 func (c *Coordinator) IsIdleClaim(id string) bool {
-	if c.taking.claim == nil {
-		return false
-	}
-	idle := c.taking.claim.idle.Load()
-	return idle != nil && *idle == id
+	return slices.ContainsFunc(c.workers, func(w *worker) bool {
+		if w.claim == nil {
+			return false
+		}
+		idle := w.claim.idle.Load()
+		return idle != nil && *idle == id
+	})
 }

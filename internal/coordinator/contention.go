@@ -41,7 +41,7 @@ func (c *contention) addBehindBatch(batch []*job, held keySet, until time.Time) 
 			continue
 		}
 		for _, key := range job.request.Needs.Claim {
-			if _, wasHeld := held[key]; wasHeld {
+			if held.has(key) {
 				c.add(key, waited)
 			}
 		}

@@ -4,7 +4,8 @@
 //
 // There are two lanes. Requests that take or set stock need a claim. The rest,
 // such as paying and cancelling, have a lane of their own, so they go on while a
-// product is locked or the lock store is down.
+// product is locked or the lock store is down. On MySQL the first lane has a
+// second worker, for a batch that shares no product with the one in progress.
 package coordinator
 
 import (
@@ -50,7 +51,8 @@ type Batch struct {
 // Coordinator is safe for concurrent use once it is started.
 type Coordinator struct {
 	config           Config
-	taking, settling *lane
+	taking, settling *queue
+	workers          []*worker
 	room             *waitingRoom
 	contention       *contention
 	kits             *kitHints
@@ -62,11 +64,19 @@ type Coordinator struct {
 // New returns a coordinator that does nothing until Start.
 func New(config Config) *Coordinator {
 	c := &Coordinator{config: config, contention: &contention{}, kits: newKitHints()}
-	c.taking = &lane{Coordinator: c, queue: newQueue(store.MaxBatch)}
-	if config.Locker != nil {
-		c.taking.claim = &claim{locker: config.Locker, owner: config.Node}
+	c.taking, c.settling = newQueue(store.MaxBatch), newQueue(maxSettlingBatch)
+	c.workers = []*worker{{Coordinator: c, queue: c.settling, seat: &c.settling.first}}
+	seats := []*seat{&c.taking.first}
+	if config.Store.IsRemote() {
+		seats = append(seats, &c.taking.second)
 	}
-	c.settling = &lane{Coordinator: c, queue: newQueue(maxSettlingBatch)}
+	for _, seat := range seats {
+		taker := &worker{Coordinator: c, queue: c.taking, seat: seat}
+		if config.Locker != nil {
+			taker.claim = &claim{locker: config.Locker, owner: config.Node}
+		}
+		c.workers = append(c.workers, taker)
+	}
 	c.room = newWaitingRoom(c)
 	return c
 }
@@ -78,14 +88,15 @@ func (c *Coordinator) BeforeCommit(hook func(*store.Outcome)) {
 }
 
 // AfterCommit adds a function that is called after each batch and before its
-// answers, from either lane. It must be quick. Call this before Start.
+// answers, from any worker. It must be quick. Call this before Start.
 func (c *Coordinator) AfterCommit(hook func(Batch)) { c.afterCommit = append(c.afterCommit, hook) }
 
 // Start begins to serve requests. Peers says who waits on the other nodes.
 func (c *Coordinator) Start(peers func(context.Context) ([]Waiting, error)) {
 	c.room.peers = peers
-	c.running.Go(c.taking.run)
-	c.running.Go(c.settling.run)
+	for _, worker := range c.workers {
+		c.running.Go(worker.run)
+	}
 	c.running.Go(c.room.run)
 }
 
@@ -95,8 +106,8 @@ func (c *Coordinator) Drain() { c.room.close() }
 // Close answers every request that was accepted, and refuses any more.
 func (c *Coordinator) Close() {
 	c.Drain()
-	c.taking.queue.close()
-	c.settling.queue.close()
+	c.taking.close()
+	c.settling.close()
 	c.running.Wait()
 }
 
@@ -128,7 +139,7 @@ func (c *Coordinator) submit(call *call, requests []*ledger.Request) []ledger.Ve
 	for i, request := range requests {
 		c.kits.expand(&request.Needs)
 		jobs[i] = job{call: call, request: request, verdict: &verdicts[i]}
-		if c.laneFor(&jobs[i]) == c.taking {
+		if c.queueFor(&jobs[i]) == c.taking {
 			taking = append(taking, &jobs[i])
 		} else {
 			settling = append(settling, &jobs[i])
@@ -136,14 +147,14 @@ func (c *Coordinator) submit(call *call, requests []*ledger.Request) []ledger.Ve
 	}
 	call.pending.Add(len(jobs))
 	if call.lockOwner == "" || call.lockWait == 0 || !c.room.joinLine(&jobs[0]) {
-		c.taking.queue.admit(taking)
+		c.taking.admit(taking)
 	}
-	c.settling.queue.admit(settling)
+	c.settling.admit(settling)
 	call.pending.Wait()
 	return verdicts
 }
 
-func (c *Coordinator) laneFor(job *job) *lane {
+func (c *Coordinator) queueFor(job *job) *queue {
 	if len(job.request.Needs.Claim) > 0 {
 		return c.taking
 	}

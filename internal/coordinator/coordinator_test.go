@@ -168,8 +168,8 @@ func TestFullQueueRefusesOrdersButNotPayments(t *testing.T) {
 	n := newNode(t, testenv.MySQL(t), nil)
 	n.stock(10, "a", "b")
 	n.must(n.order("earlier", "b"))
-	var skus []string
-	for i := range 1000 {
+	skus := []string{"a"}
+	for i := range 999 {
 		skus = append(skus, fmt.Sprint(i))
 	}
 	large := n.order("large", skus...)
@@ -232,7 +232,7 @@ func TestLockThatEndsWhileItsHolderIsQueued(t *testing.T) {
 	n.stock(10, "a", "b")
 	token := n.must(n.lock("a")).Lock.Token
 	finish := n.holdOpen(n.order("slow", "b"))
-	write := n.order("holder", "a")
+	write := n.order("holder", "a", "b")
 	write.Token = token
 	answer := n.send(write)
 	n.awaitQueued(1)
@@ -242,4 +242,23 @@ func TestLockThatEndsWhileItsHolderIsQueued(t *testing.T) {
 
 	_, err := n.DoInLine(t.Context(), n.lock("a"), "next", 0)
 	check(t, err)
+}
+
+func TestBatchesThatShareNoProductRunSideBySide(t *testing.T) {
+	t.Parallel()
+	onEachLockStore(t, func(t *testing.T, newLocker func() lock.Locker) {
+		n := newNode(t, testenv.MySQL(t), newLocker())
+		n.stock(1, "a", "b", "c")
+		finish := n.holdOpen(n.order("slow", "a"))
+		n.must(n.order("beside", "b"))
+
+		// The second of these could run at once, but keeps its place behind the first.
+		first := n.send(n.order("first", "a", "c"))
+		n.awaitQueued(2)
+		second := n.send(n.order("second", "c"))
+		n.awaitQueued(3)
+		check(t, finish())
+		wantRefusal(t, (<-first).Err, inventory.InsufficientStock)
+		check(t, (<-second).Err)
+	})
 }

@@ -21,7 +21,7 @@ type call struct {
 	pending     sync.WaitGroup
 }
 
-// job is one request. At any time it belongs to one queue, one lane or the waiting room.
+// job is one request. At any time it belongs to one queue, one worker or the waiting room.
 type job struct {
 	*call
 	request *ledger.Request
@@ -32,12 +32,10 @@ type job struct {
 	waitingSince time.Time
 }
 
-func (j *job) answer(verdict ledger.Verdict) {
-	*j.verdict = verdict
+func (j *job) fail(err error) {
+	j.verdict.Err = err
 	j.pending.Done()
 }
-
-func (j *job) fail(err error) { j.answer(ledger.Verdict{Err: err}) }
 
 func failAll(jobs []*job, err error) {
 	for _, job := range jobs {

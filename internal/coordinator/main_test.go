@@ -138,9 +138,9 @@ func (n *node) await(what string, holds func() bool) {
 func (n *node) awaitQueued(lines int) {
 	n.t.Helper()
 	n.await("requests are queued", func() bool {
-		n.taking.queue.mu.Lock()
-		defer n.taking.queue.mu.Unlock()
-		return n.taking.queue.lines >= lines
+		n.taking.mu.Lock()
+		defer n.taking.mu.Unlock()
+		return n.taking.lines >= lines
 	})
 }
 

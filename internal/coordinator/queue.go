@@ -8,10 +8,6 @@ import (
 )
 
 const (
-	// maxBatchLines keeps a transaction, and so everybody's wait for the next, to a fraction of a second.
-	maxBatchLines = 10_000
-	// maxSettlingBatch is lower than the store's bound, because an order's size is not known until it is read.
-	maxSettlingBatch = 1024
 	// maxQueueLines bounds the memory of a lane's queue, and is a second or two of work.
 	maxQueueLines = 100_000
 	// maxQueueAge turns requests away at once when those that were admitted are already late.
@@ -23,17 +19,21 @@ var errStopping = fmt.Errorf("%w: the node is stopping", ErrUnavailable)
 // queue holds a lane's jobs in order of arrival.
 type queue struct {
 	maxBatch int
-	// ready has a value whenever there may be something to take.
-	ready chan struct{}
 
 	mu   sync.Mutex
 	jobs []*job
 	// lines sums the jobs' lines.
 	lines  int
 	closed bool
+	// The second seat takes a batch only beside one of the first. It has no worker unless the lane has two.
+	first, second seat
+	// lookAt is how many jobs must be waiting before a batch beside the running one is worth looking for.
+	lookAt int
 }
 
-func newQueue(maxBatch int) *queue { return &queue{maxBatch: maxBatch, ready: make(chan struct{}, 1)} }
+func newQueue(maxBatch int) *queue {
+	return &queue{maxBatch: maxBatch, first: seat{ready: make(chan struct{}, 1)}, second: seat{ready: make(chan struct{}, 1)}}
+}
 
 // admit adds one call's jobs at the back, or answers them all at once.
 func (q *queue) admit(jobs []*job) {
@@ -70,30 +70,12 @@ func (q *queue) add(jobs []*job, insert func() error) {
 	}
 	if err == nil {
 		q.lines += linesOf(jobs)
+		q.wake()
 	}
 	q.mu.Unlock()
 	if err != nil {
 		failAll(jobs, err)
-		return
 	}
-	signal(q.ready)
-}
-
-// take returns all that is waiting, up to a batch's bounds. It never waits for a batch to fill.
-func (q *queue) take() (batch []*job, open bool) {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	count, lines := 0, 0
-	for ; count < min(len(q.jobs), q.maxBatch); count++ {
-		more := q.jobs[count].request.Needs.Lines()
-		if count > 0 && lines+more > maxBatchLines {
-			break
-		}
-		lines += more
-	}
-	batch = slices.Clone(q.jobs[:count])
-	q.jobs, q.lines = slices.Delete(q.jobs, 0, count), q.lines-lines
-	return batch, !q.closed
 }
 
 // failOverdue answers the jobs that cannot wait until a time.
@@ -114,7 +96,8 @@ func (q *queue) close() {
 	q.mu.Lock()
 	q.closed = true
 	q.mu.Unlock()
-	signal(q.ready)
+	signal(q.first.ready)
+	signal(q.second.ready)
 }
 
 func linesOf(jobs []*job) int {

@@ -87,7 +87,7 @@ func (r *waitingRoom) review() (occupied, open bool) {
 	r.mu.Unlock()
 
 	slices.SortStableFunc(freed, func(a, b *job) int { return a.arrived.Compare(b.arrived) })
-	r.taking.queue.putBack(freed)
+	r.taking.putBack(freed)
 	return occupied, open
 }
 

@@ -29,8 +29,8 @@ type MySQL struct {
 const (
 	// readConnections is enough to keep a large server's cores busy, and lets several nodes share the default 151.
 	readConnections = 16
-	// batchConnections is one for each of the coordinator's lanes.
-	batchConnections = 2
+	// batchConnections is one for each of the coordinator's workers.
+	batchConnections = 3
 	// rowLockWaitSeconds is short because a batch that waits is better gathered again.
 	rowLockWaitSeconds = 2
 	// answerTimeout ends a wait on a server that has vanished. A COMMIT has no other bound.

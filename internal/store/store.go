@@ -67,6 +67,9 @@ func openGORM(pool *sql.DB) (*gorm.DB, error) {
 // Kind is "mysql" or "sqlite".
 func (s *Store) Kind() string { return s.dialect.name }
 
+// IsRemote reports a database that works in another process, and on several transactions at once.
+func (s *Store) IsRemote() bool { return s.dialect == mysqlDialect }
+
 // Instance tells this database from any other, even from a copy under another name.
 func (s *Store) Instance(ctx context.Context) (string, error) {
 	var instance string

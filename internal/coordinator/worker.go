@@ -1,0 +1,193 @@
+package coordinator
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/stocklock/stocklock/internal/ledger"
+	"github.com/stocklock/stocklock/internal/store"
+	"github.com/stocklock/stocklock/inventory"
+	"github.com/stocklock/stocklock/lock"
+)
+
+const (
+	// retryPause keeps a worker from hammering a store that is down.
+	retryPause = 100 * time.Millisecond
+	// maxRounds is more than the deepest kit needs, so reaching it is a bug.
+	maxRounds = 2 * inventory.MaxKitDepth
+	// maxAnswerDelay bounds how long a batch's answers wait for the next batch to reach its writes.
+	maxAnswerDelay = 10 * time.Millisecond
+	// failureLogInterval keeps an outage to a few lines of log.
+	failureLogInterval = 5 * time.Second
+)
+
+// worker commits one batch at a time, from one goroutine.
+type worker struct {
+	*Coordinator
+	queue *queue
+	seat  *seat
+	// claim is nil in the settling lane, and without a lock store.
+	claim *claim
+	// previous has the products of the last batch, which held them until previousEnd.
+	previous    keySet
+	previousEnd time.Time
+	lastLogged  time.Time
+	// answer gives the last batch's callers their verdicts. It acts once.
+	answer func()
+}
+
+func (w *worker) run() {
+	defer w.claim.release()
+	for w.answer = func() {}; ; {
+		batch, keys, open := w.queue.take(w.seat)
+		switch {
+		case len(batch) > 0:
+			w.serve(batch, keys)
+		case open:
+			w.answer()
+			w.claim.keepUntil(w.seat.ready)
+		default:
+			w.answer()
+			return
+		}
+	}
+}
+
+// serve answers the batch before, and commits this one.
+//
+// Answering takes every core for a while. Under load it waits for this batch's
+// writes, so that it fills the database's time instead of slowing the short
+// round trips that come before them.
+func (w *worker) serve(batch []*job, keys keySet) {
+	answerPrevious := w.answer
+	defer answerPrevious()
+	if len(batch) < leastSplit/2 || !w.config.Store.IsRemote() {
+		answerPrevious()
+	} else {
+		defer time.AfterFunc(maxAnswerDelay, answerPrevious).Stop()
+	}
+
+	gathered, started := len(batch), time.Now()
+	batch = w.room.parkBehindClaims(slices.DeleteFunc(batch, (*job).failIfAbandoned))
+	if len(batch) < gathered {
+		keys = claimsOf(batch)
+	}
+	if len(batch) > 0 && (len(keys) == 0 || w.claimProducts(batch, keys)) {
+		w.commit(batch, time.Since(started))
+	}
+}
+
+// claimProducts reports whether the batch can go on. If not, its jobs have been dealt with.
+func (w *worker) claimProducts(batch []*job, keys keySet) bool {
+	w.contention.addBehindBatch(batch, w.previous, w.previousEnd)
+	w.previous = keys
+	started := time.Now()
+	err := w.claim.cover(keys)
+	if held, ok := errors.AsType[*lock.HeldError](err); ok {
+		// Those that name a held product step aside, and the rest go on without them.
+		w.room.noteClaims(held.Holders)
+		w.queue.putBack(w.room.parkBehindClaims(batch))
+	} else if err != nil {
+		w.retryLater(batch, fmt.Errorf("%w: the lock store failed: %w", ErrUnavailable, err), time.Since(started))
+	}
+	return err == nil
+}
+
+func (w *worker) commit(batch []*job, claimTime time.Duration) {
+	requests := make([]*ledger.Request, len(batch))
+	for i, job := range batch {
+		requests[i] = job.request
+	}
+	started := time.Now()
+	outcome, err := w.config.Store.Commit(requests, func(outcome *store.Outcome) {
+		w.answer()
+		for _, hook := range w.beforeCommit {
+			hook(outcome)
+		}
+	})
+	w.answer()
+	w.previousEnd = time.Now()
+	w.claim.rest()
+	switch {
+	case err == nil:
+		for _, hook := range w.afterCommit {
+			hook(Batch{outcome, claimTime, w.previousEnd.Sub(started)})
+		}
+		w.deliver(batch, outcome)
+	case errors.Is(err, store.ErrUnstorable) && len(batch) > 1:
+		// Halving finds the request at fault, and spares the others.
+		w.commit(batch[:len(batch)/2], 0)
+		w.commit(batch[len(batch)/2:], 0)
+	case errors.Is(err, store.ErrUnstorable), errors.Is(err, store.ErrCommitUnknown):
+		w.logFailure(err)
+		failAll(batch, err)
+	default:
+		w.retryLater(batch, err, time.Since(started))
+	}
+}
+
+// retryLater puts back a batch that changed nothing, and gives up on each job
+// that has waited long enough, or has no time for another try as slow as the last.
+func (w *worker) retryLater(batch []*job, err error, took time.Duration) {
+	w.queue.putBack(batch)
+	if errors.Is(err, store.ErrConflict) {
+		w.queue.failOverdue(time.Now(), err)
+		return
+	}
+	w.logFailure(err)
+	w.claim.release()
+	w.queue.failOverdue(time.Now().Add(retryPause+min(took, claimTimeout)), err)
+	time.Sleep(retryPause)
+}
+
+func (w *worker) logFailure(err error) {
+	if time.Since(w.lastLogged) >= failureLogInterval {
+		w.lastLogged = time.Now()
+		w.config.Log.Error("a batch failed", "error", err)
+	}
+}
+
+// deliver gives each job its verdict, unless it must wait for a lock or go round again with more products.
+func (w *worker) deliver(batch []*job, outcome *store.Outcome) {
+	w.kits.learn(outcome.Products)
+	if len(outcome.Changes.Locks) > 0 {
+		w.room.nudge()
+	}
+	again, decided := map[*queue][]*job{}, make([]*job, 0, len(batch))
+	for i, job := range batch {
+		verdict := outcome.Verdicts[i]
+		if more, ok := errors.AsType[*inventory.Unprepared](verdict.Err); ok {
+			if err := job.prepare(more); err != nil {
+				job.fail(err)
+			} else {
+				again[w.queueFor(job)] = append(again[w.queueFor(job)], job)
+			}
+		} else if refusal, ok := errors.AsType[*inventory.Refusal](verdict.Err); ok && refusal.Code == inventory.ProductLocked {
+			w.room.parkBehindLocks(job, refusal.Holders, outcome.Now)
+		} else {
+			*job.verdict, decided = verdict, append(decided, job)
+		}
+	}
+	for queue, jobs := range again {
+		queue.putBack(jobs)
+	}
+	w.answer = sync.OnceFunc(func() {
+		for _, job := range decided {
+			job.pending.Done()
+		}
+	})
+}
+
+func (j *job) prepare(more *inventory.Unprepared) error {
+	j.request.Needs.Add(more)
+	if j.rounds++; j.rounds > maxRounds {
+		return fmt.Errorf("a request was decided %d times: %v", j.rounds, more) //nolint:errorlint // It must not pass for Unprepared.
+	}
+	if len(j.request.Needs.Claim) > lock.MaxNames {
+		return inventory.Invalid("items", "must name at most %d products and kits in all", lock.MaxNames)
+	}
+	return nil
+}

@@ -629,7 +629,6 @@ paths:
         "400": {$ref: "#/components/responses/InvalidRequest"}
         "401": {$ref: "#/components/responses/Unauthenticated"}
         "403": {$ref: "#/components/responses/Forbidden"}
-        "422": {$ref: "#/components/responses/UnknownSKU"}
         "500": {$ref: "#/components/responses/InternalError"}
         "503": {$ref: "#/components/responses/Unavailable"}
 
@@ -1707,7 +1706,7 @@ components:
       additionalProperties: false
       required: [components]
       properties:
-        components: {type: array, minItems: 1, maxItems: 5000, items: {$ref: "#/components/schemas/Component"}}
+        components: {type: array, minItems: 1, maxItems: 100, description: "At most 100 in all, counting those of kits inside it, and at most five kits deep.", items: {$ref: "#/components/schemas/Component"}}
       example: {components: [{sku: MUG, quantity: 2}, {sku: TEA, quantity: 1}]}
     Bundle:
       type: object

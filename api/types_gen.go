@@ -448,6 +448,7 @@ type Bundle struct {
 //
 // Example: {"components":[{"quantity":2,"sku":"MUG"},{"quantity":1,"sku":"TEA"}]}
 type BundleRequest struct {
+	// Components At most 100 in all, counting those of kits inside it, and at most five kits deep.
 	Components []Component `json:"components"`
 }
 

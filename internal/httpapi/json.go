@@ -16,6 +16,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/stocklock/stocklock/api"
+	"github.com/stocklock/stocklock/internal/coordinator"
 	"github.com/stocklock/stocklock/inventory"
 )
 
@@ -54,6 +55,8 @@ func decode[Body any](c echo.Context) (*Body, error) {
 	}
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge || request.ContentLength > maxBodyBytes {
 		return nil, newProblem(api.CodeTooLarge, "the body must be at most 8 MiB; split the request")
+	} else if errors.Is(err, coordinator.ErrOverloaded) {
+		return nil, err
 	} else if err != nil {
 		return nil, inventory.Invalid("body", "could not be read: %v", err)
 	}

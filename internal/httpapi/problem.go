@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"regexp"
 	"runtime/debug"
 
 	"github.com/labstack/echo/v4"
@@ -19,6 +20,9 @@ import (
 
 // retryAfterSeconds is the least that the header can say.
 const retryAfterSeconds = "1"
+
+// badParameter finds the name in the messages of the generated routes.
+var badParameter = regexp.MustCompile(`^(?:Invalid format for parameter|Expected one value for) ([\w-]+)`)
 
 var statusOf = map[api.Code]int{
 	api.CodeInvalidRequest:    http.StatusBadRequest,
@@ -76,6 +80,9 @@ func (h *handlers) explain(c echo.Context, err error) *api.Problem {
 		problem = newProblem(api.CodeMethodNotAllowed, "this path does not take that method; the Allow header lists those that it does")
 	case routed && routing.Code == http.StatusBadRequest:
 		problem = newProblem(api.CodeInvalidRequest, fmt.Sprintf("%.300s", routing.Message))
+		if match := badParameter.FindStringSubmatch(problem.Detail); match != nil {
+			problem.Field = match[1]
+		}
 	case errors.Is(err, coordinator.ErrOverloaded):
 		problem = newProblem(api.CodeOverloaded, coordinator.ErrOverloaded.Error()+retry)
 	case errors.Is(err, store.ErrCommitUnknown):

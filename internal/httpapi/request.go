@@ -3,9 +3,11 @@ package httpapi
 import (
 	"cmp"
 	"context"
+	"io"
 	"net/http"
 	"net/url"
 	"slices"
+	"sync/atomic"
 	"time"
 	"unicode/utf8"
 
@@ -48,11 +50,19 @@ func (h *handlers) checkRequest(operation *operation) echo.MiddlewareFunc {
 			if request.Header.Get("Lock-Token") == "0" {
 				return ledger.LockLost()
 			}
-			if size := bodySize(request); size >= largeBodyBytes && !streamed {
+			if size := min(request.ContentLength, maxBodyBytes); size >= largeBodyBytes && !streamed {
 				defer h.bodyBytes.Add(-size)
 				if h.bodyBytes.Add(size) > maxBodiesBytes {
 					return coordinator.ErrOverloaded
 				}
+			} else if size < 0 && !streamed {
+				body := &budgetedBody{ReadCloser: request.Body, spent: &h.bodyBytes}
+				request.Body = body
+				defer func() {
+					h.bodyBytes.Add(-body.read)
+					// The server looks at its own body to decide whether the connection can be used again.
+					request.Body = body.ReadCloser
+				}()
 			}
 			if long {
 				extendDeadlines(c, streamed)
@@ -66,12 +76,19 @@ func (h *handlers) checkRequest(operation *operation) echo.MiddlewareFunc {
 	}
 }
 
-// bodySize is the most that a body can make the server hold. One of unknown length is taken to be just large.
-func bodySize(request *http.Request) int64 {
-	if request.ContentLength < 0 {
-		return largeBodyBytes
+// budgetedBody is of unknown length, so it charges the budget for large bodies as it is read.
+type budgetedBody struct {
+	io.ReadCloser
+	spent *atomic.Int64
+	read  int64
+}
+
+func (b *budgetedBody) Read(into []byte) (int, error) {
+	n, err := b.ReadCloser.Read(into)
+	if b.read += int64(n); b.spent.Add(int64(n)) > maxBodiesBytes {
+		return n, coordinator.ErrOverloaded
 	}
-	return min(request.ContentLength, maxBodyBytes)
+	return n, err
 }
 
 func extendDeadlines(c echo.Context, readToo bool) {

@@ -12,10 +12,11 @@ import (
 	"github.com/stocklock/stocklock/inventory"
 )
 
-// An order changes only counterColumns, and writing no more is a large part of the speed.
+// An order changes only counterColumns, and a count only countColumns. Writing no more is a large part of the speed.
 const (
 	counterColumns = "sku_key, version, updated_at, available, pre, locked, sold, low, history"
-	productColumns = counterColumns + ", sku, location_key, location, recounted, " +
+	countColumns   = counterColumns + ", recounted"
+	productColumns = countColumns + ", sku, location_key, location, " +
 		"low_stock, floor, per_customer, sale, fence_token, fence_until, retired, recipe"
 	levelColumns = "sku_key, location_key, location, available, pre, locked, sold, recounted"
 
@@ -27,6 +28,7 @@ var (
 	// A new product's row could not be locked, so a race to create it must fail on the key.
 	newProducts     = newTable("stock", productColumns, 0)
 	changedProducts = newTable("stock", productColumns, 1)
+	changedCounts   = newTable("stock", countColumns, 1)
 	changedCounters = newTable("stock", counterColumns, 1)
 	changedLevels   = newTable("stock_locations", levelColumns, 2)
 )
@@ -166,11 +168,12 @@ func (r *productRow) table() *table {
 		return nil
 	case r.stored.Version == 0:
 		return newProducts
-	case r.Settings == r.stored.Settings && now.Location == then.Location && now.Recounted == then.Recounted &&
-		slices.Equal(r.Recipe, r.stored.Recipe):
-		return changedCounters
-	default:
+	case r.Settings != r.stored.Settings || now.Location != then.Location || !slices.Equal(r.Recipe, r.stored.Recipe):
 		return changedProducts
+	case now.Recounted != then.Recounted:
+		return changedCounts
+	default:
+		return changedCounters
 	}
 }
 
@@ -189,9 +192,12 @@ func (b *batch) saveProducts(ctx context.Context, out writer, outcome *Outcome) 
 			counts := row.Counts()
 			values = append(values[:0], string(row.Key), row.Version, micros(row.UpdatedAt),
 				counts.Available, counts.Pre, counts.Locked, counts.Sold, sql.NullBool{Bool: row.IsLow(), Valid: row.Stocked()}, []byte(row.history))
+			level := onlyLevel(&row.Product)
 			if into != changedCounters {
-				level := onlyLevel(&row.Product)
-				values = append(values, row.SKU, string(inventory.KeyOf(level.Location)), level.Location, level.Recounted,
+				values = append(values, level.Recounted)
+			}
+			if len(values) < len(into.columns) {
+				values = append(values, row.SKU, string(inventory.KeyOf(level.Location)), level.Location,
 					row.LowStock, row.Floor, row.PerCustomer, row.Sale, row.Fence.Token, micros(row.Fence.Until), row.Retired, encodeRecipe(row.Recipe))
 			}
 			out.put(ctx, into, values...)

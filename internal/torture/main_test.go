@@ -43,14 +43,14 @@ func faults() []fault {
 	both, all := []string{etcd, redis}, []string{etcd, redis, none}
 	list := []fault{
 		{"MySQL killed", []string{etcd}, setup{ownMySQL: true}, killMySQL},
-		{"lock store down", both, setup{ownEtcd: true}, stopLockStore},
+		{"lock store down", both, setup{ownEtcd: true, ttl: shortTTL}, stopLockStore},
 		{"etcd leader killed", []string{etcd}, setup{ownEtcd: true}, killEtcdLeader},
 		{"etcd compacted", []string{etcd}, setup{ownEtcd: true}, compactEtcd},
 		{"etcd wiped", []string{etcd}, setup{ownEtcd: true}, wipeEtcd},
-		{"etcd restored", []string{etcd}, setup{ownEtcd: true}, restoreEtcd},
+		{"etcd restored", []string{etcd}, setup{ownEtcd: true, ttl: shortTTL}, restoreEtcd},
 		{"Redis flushed", []string{redis}, setup{}, flushRedis},
-		{"node killed", all, setup{}, killNode},
-		{"node paused", all, setup{}, pauseNode},
+		{"node killed", all, setup{ttl: shortTTL}, killNode},
+		{"node paused", all, setup{ttl: shortTTL}, pauseNode},
 		{"COMMIT cut", both, setup{}, cutCommit},
 		{"lock store grants everything", []string{redis}, setup{}, grantEverything},
 		{"races", all, setup{}, race},
@@ -68,7 +68,9 @@ func TestFaults(t *testing.T) {
 	for _, fault := range faults() {
 		for _, store := range fault.stores {
 			t.Run(fault.name+"/"+store, func(t *testing.T) {
-				t.Parallel()
+				if !fault.setup.idle {
+					t.Parallel()
+				}
 				r := newRig(t, store, fault.setup)
 				r.repeat(fault.round)
 				r.verify()

@@ -18,7 +18,7 @@ func killNode(r *rig) {
 	killed := time.Now()
 	caught.deliver <- false
 
-	r.within("its locks are free", r.sellsAgain(killed, survivor), lockTTL+2*time.Second)
+	r.within("its locks are free", r.sellsAgain(killed, survivor), r.ttl+2*time.Second)
 	bound := expiryBound
 	if r.store == none {
 		bound += sweepInterval
@@ -40,7 +40,7 @@ func pauseNode(r *rig) {
 	paused := time.Now()
 
 	r.place(other, r.newOrder(hot, last))
-	r.within("the other node sells again", time.Since(paused), lockTTL+5*time.Second)
+	r.within("the other node sells again", time.Since(paused), r.ttl+5*time.Second)
 
 	r.check(sleeper.Resume())
 	caught.deliver <- true

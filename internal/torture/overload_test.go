@@ -105,6 +105,9 @@ func (f *flood) send() {
 		f.accepted++
 	case response.StatusCode == http.StatusServiceUnavailable && response.Header.Get("Retry-After") != "":
 		f.refusals = append(f.refusals, time.Since(sent))
+	case response.StatusCode == http.StatusLocked:
+		// The node gave up on a claim, and met it again before a starved lock store had deleted it.
+		f.missed = append(f.missed, "an order waited for a claim for the whole lock wait")
 	default:
 		f.Errorf("an order was answered %s", response.Status)
 	}

@@ -1,7 +1,9 @@
 package torture
 
 import (
+	"cmp"
 	"fmt"
+	"log/slog"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -11,12 +13,15 @@ import (
 
 	"github.com/stocklock/stocklock/api"
 	"github.com/stocklock/stocklock/client"
+	"github.com/stocklock/stocklock/internal/store"
 	"github.com/stocklock/stocklock/internal/testenv"
 )
 
 const (
-	// The nodes' settings are short, to keep the suite so. The sweep is the default, and too slow to stand in for the alarm.
-	lockTTL, lockWait, sweepInterval = 2 * time.Second, time.Second, 5 * time.Second
+	// The sweep is the default, which is too slow to stand in for the alarm.
+	lockWait, sweepInterval = time.Second, 5 * time.Second
+	// shortTTL is for the faults that wait for a lease to end. The others get the default, which a busy machine does not outlast.
+	shortTTL, defaultTTL = 2 * time.Second, 10 * time.Second
 	// expiryBound is how long after its deadline a hold may last while the alarm works.
 	expiryBound = 2 * time.Second
 
@@ -30,7 +35,8 @@ const (
 // setup says what a fault needs beyond two nodes under load.
 type setup struct {
 	ownEtcd, ownMySQL, replicated bool
-	// idle leaves the load to the fault.
+	ttl                           time.Duration
+	// idle leaves the load to the fault, which then runs alone.
 	idle bool
 	// skew is how far the database's clock is ahead of the nodes', and latency how far away it is.
 	skew, latency time.Duration
@@ -64,8 +70,8 @@ type node struct {
 	lockStore []*link
 }
 
-func newRig(t *testing.T, store string, setup setup) *rig {
-	r := &rig{T: t, setup: setup, store: store}
+func newRig(t *testing.T, kind string, setup setup) *rig {
+	r := &rig{T: t, setup: setup, store: kind}
 	database, lockStore := r.startDatabase(), r.startLockStore()
 	for i := range r.nodes {
 		r.nodes[i] = r.startNode(*database, lockStore)
@@ -87,6 +93,10 @@ func (r *rig) startDatabase() *mysql.Config {
 	}
 	config, err := mysql.ParseDSN(dsn)
 	r.check(err)
+	// The schema is made here, since no fault is meant for it.
+	db, err := store.OpenMySQL(r.Context(), store.MySQL{Config: config, IdleLimit: patience, Log: slog.New(slog.DiscardHandler)})
+	r.check(err)
+	r.check(db.Close())
 	return config
 }
 
@@ -120,7 +130,7 @@ func (r *rig) startNode(database mysql.Config, lockStore []string) *node {
 	database.Addr = n.database.addr
 	args := []string{
 		"--listen", listen, "--pprof", n.profiles, "--mysql", database.FormatDSN(), "--lock", r.store,
-		"--lock-ttl", lockTTL.String(), "--lock-wait", lockWait.String(), "--sweep-interval", sweepInterval.String(),
+		"--lock-ttl", cmp.Or(r.ttl, defaultTTL).String(), "--lock-wait", lockWait.String(), "--sweep-interval", sweepInterval.String(),
 	}
 	var urls []string
 	for _, addr := range lockStore {

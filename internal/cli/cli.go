@@ -1,4 +1,4 @@
-// Package cli holds stocklock's commands and flags. Every command but serve is a caller of the HTTP API, through package client.
+// Package cli holds stocklock's commands and flags. Every command but serve and copy is a caller of the HTTP API, through package client.
 package cli
 
 import (
@@ -37,6 +37,7 @@ type root struct {
 	Audit      auditCommand      `cmd:"" help:"Check that the books balance, and fail if they do not."`
 	Keys       keysCommand       `cmd:"" help:"Create and revoke API keys."`
 	Backup     backupCommand     `cmd:"" help:"Copy a running server's embedded store to a file."`
+	Copy       copyCommand       `cmd:"" help:"Move a stopped server's embedded store to an empty MySQL database."`
 	Completion completionCommand `cmd:"" help:"Print the script that makes a shell complete commands and flags."`
 	Complete   completeCommand   `cmd:"" hidden:""`
 }

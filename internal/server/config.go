@@ -22,9 +22,10 @@ const leastLockTTL = 2 * time.Second
 
 // Config has the settings of `stocklock serve`, and its tags are that command's flags.
 type Config struct {
-	Listen   string `default:"127.0.0.1:8080" placeholder:"ADDR" help:"The address to serve on, ${default} by default. Any but loopback needs --admin-key."`
-	AdminKey string `placeholder:"KEY" help:"The key that may do everything. With it set, every call needs a key. Prefer the variable, which other users cannot see."`
-	DataDir  string `default:"./stocklock-data" placeholder:"DIR" help:"The folder for SQLite and the in-process etcd, where they are used; ${default} by default."`
+	Listen     string        `default:"127.0.0.1:8080" placeholder:"ADDR" help:"The address to serve on, ${default} by default. Any but loopback needs --admin-key."`
+	AdminKey   string        `placeholder:"KEY" help:"The key that may do everything. With it set, every call needs a key. Prefer the variable, which other users cannot see."`
+	DrainDelay time.Duration `placeholder:"DURATION" help:"On a signal to stop, fail /readyz but go on serving for this long, so that a load balancer can notice."`
+	DataDir    string        `default:"./stocklock-data" placeholder:"DIR" help:"The folder for SQLite and the in-process etcd, where they are used; ${default} by default."`
 
 	TLSCert string `name:"tls-cert" group:"TLS:" placeholder:"FILE" help:"The certificate, with its chain, with which to serve HTTPS. A renewed one is used without a restart."`
 	TLSKey  string `name:"tls-key" group:"TLS:" placeholder:"FILE" help:"That certificate's private key."`
@@ -32,9 +33,11 @@ type Config struct {
 	LogLevel  slog.Level `group:"Logs:" default:"info" placeholder:"LEVEL" help:"debug, info, warn or error; ${default} by default. At debug, every request is logged."`
 	LogFormat string     `group:"Logs:" default:"text" enum:"text,json" help:"How lines are written: text or json."`
 
-	MySQL              string `name:"mysql" group:"Database:" placeholder:"DSN" help:"user:password@tcp(host:3306)/db or a mysql:// URL. Without it, SQLite is used."`
-	MySQLTLS           TLS    `embed:"" group:"Database:" prefix:"mysql-"`
-	AllowLossyDatabase bool   `group:"Database:" help:"Accept a MySQL that does not flush at each commit, and so can lose acknowledged orders."`
+	MySQL              string    `name:"mysql" group:"Database:" placeholder:"DSN" help:"user:password@tcp(host:3306)/db or a mysql:// URL. Without it, SQLite is used."`
+	MySQLTLS           TLS       `embed:"" group:"Database:" prefix:"mysql-"`
+	AllowLossyDatabase bool      `group:"Database:" help:"Accept a MySQL that does not flush at each commit, and so can lose acknowledged orders."`
+	Partitions         int       `group:"Database:" placeholder:"N" help:"Split MySQL's stock table into this many hash partitions, at first start."`
+	Retain             Retention `group:"Database:" placeholder:"DURATION" help:"Delete finished orders and delivered events once they are this old, such as 90d. An id is safe to retry for that long. By default nothing is deleted."`
 
 	Lock          string        `group:"Locks and timers:" default:"etcd" enum:"etcd,redis,none" help:"Where locks are taken: etcd, redis, or none for row locks alone."`
 	LockWait      time.Duration `group:"Locks and timers:" default:"5s" help:"How long an order waits for a locked product."`
@@ -74,6 +77,9 @@ func (c *Config) check() error {
 		return errors.New("--lock-wait must not be negative")
 	case c.SweepInterval <= 0:
 		return errors.New("--sweep-interval must be more than zero")
+	}
+	if err := c.checkPartitions(); err != nil {
+		return err
 	}
 	return c.checkFlash()
 }

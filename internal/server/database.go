@@ -73,5 +73,5 @@ func (s *Server) openMySQL(ctx context.Context) (*store.Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	return store.OpenMySQL(ctx, store.MySQL{Config: dsn, IdleLimit: s.config.LockTTL, AllowLossy: s.config.AllowLossyDatabase, Log: s.log})
+	return store.OpenMySQL(ctx, store.MySQL{Config: dsn, IdleLimit: s.config.LockTTL, AllowLossy: s.config.AllowLossyDatabase, Partitions: s.config.Partitions, Log: s.log})
 }

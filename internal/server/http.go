@@ -53,6 +53,11 @@ func (s *Server) serveAPI(context.Context) error {
 		}
 	}()
 	s.closeOnStop("HTTP", func() error {
+		if s.config.DrainDelay > 0 {
+			// A caller that must connect again is sent to another node.
+			server.SetKeepAlivesEnabled(false)
+			time.Sleep(s.config.DrainDelay)
+		}
 		s.coordinator.Drain()
 		ctx, cancel := context.WithTimeout(context.Background(), shutdownTimeout)
 		defer cancel()

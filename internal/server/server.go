@@ -88,6 +88,7 @@ func Start(ctx context.Context, config Config) (*Server, error) {
 		s.join,
 		s.startWritePath,
 		s.startFlash,
+		s.startPruning,
 		s.serveProfiles,
 		s.serveAPI,
 	}

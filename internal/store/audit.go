@@ -25,7 +25,7 @@ func (s *Store) Audit(ctx context.Context) (ledger.Report, error) {
 			return err
 		}
 		audit.Pruned = pruned > 0
-		for _, step := range []func(*ledger.Audit) error{snapshot.auditOrders, snapshot.auditJournal, snapshot.auditProducts} {
+		for _, step := range []func(*ledger.Audit) error{snapshot.auditOrders, snapshot.auditPrunedUnits, snapshot.auditJournal, snapshot.auditProducts} {
 			if err := step(&audit); err != nil {
 				return err
 			}

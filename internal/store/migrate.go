@@ -14,12 +14,15 @@ import (
 //go:embed migrations
 var migrations embed.FS
 
+// versionsTable is where goose records the migrations that have run.
+const versionsTable = "schema_versions"
+
 // migrationWaitSeconds is how long a node waits for another to finish migrating.
 const migrationWaitSeconds = 600
 
 // migrateMySQL holds a lock on the server, since nodes start together. The lock
 // ends with its connection, so a node that is killed leaves none behind.
-func migrateMySQL(ctx context.Context, pool *sql.DB) error {
+func migrateMySQL(ctx context.Context, pool *sql.DB, partitions int) error {
 	conn, err := pool.Conn(ctx)
 	if err != nil {
 		return err
@@ -36,7 +39,28 @@ func migrateMySQL(ctx context.Context, pool *sql.DB) error {
 	if !locked {
 		return errors.New("another node is still migrating the database")
 	}
-	return migrate(ctx, pool, goose.DialectMySQL, mysqlDialect.name)
+	if err := dropEmptyVersions(ctx, conn); err != nil {
+		return err
+	}
+	if err := migrate(ctx, pool, goose.DialectMySQL, mysqlDialect.name); err != nil {
+		return err
+	}
+	return partitionStock(ctx, pool, partitions)
+}
+
+// dropEmptyVersions undoes the work of a node that died between creating goose's
+// table and writing its first row. Goose would refuse that database for ever.
+func dropEmptyVersions(ctx context.Context, conn *sql.Conn) error {
+	s := &session{ctx: ctx, db: conn}
+	exists, err := s.number("SELECT 1 FROM information_schema.tables WHERE table_schema = DATABASE() AND table_name = ?", versionsTable)
+	if err != nil || exists == 0 {
+		return err
+	}
+	if rows, err := s.number("SELECT COUNT(*) FROM " + versionsTable); err != nil || rows > 0 {
+		return err
+	}
+	_, err = conn.ExecContext(ctx, "DROP TABLE "+versionsTable)
+	return err
 }
 
 func migrate(ctx context.Context, pool *sql.DB, dialect goose.Dialect, folder string) error {
@@ -44,7 +68,7 @@ func migrate(ctx context.Context, pool *sql.DB, dialect goose.Dialect, folder st
 	if err != nil {
 		return err
 	}
-	provider, err := goose.NewProvider(dialect, pool, files, goose.WithTableName("schema_versions"))
+	provider, err := goose.NewProvider(dialect, pool, files, goose.WithTableName(versionsTable))
 	if err != nil {
 		return err
 	}

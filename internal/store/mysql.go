@@ -23,6 +23,8 @@ type MySQL struct {
 	IdleLimit time.Duration
 	// AllowLossy accepts a server that can lose what it has committed.
 	AllowLossy bool
+	// Partitions splits a stock table that has no rows yet. Zero leaves the table as it is.
+	Partitions int
 	Log        *slog.Logger
 }
 
@@ -49,6 +51,9 @@ var mysqlDialect = &dialect{
 	keysPerQuery: 4000,
 	overwrite: func(_, columns []string) string {
 		return " ON DUPLICATE KEY UPDATE " + assignments(columns, "%[1]s = VALUES(%[1]s)")
+	},
+	accumulate: func(_, columns []string) string {
+		return " ON DUPLICATE KEY UPDATE " + assignments(columns, "%[1]s = %[1]s + VALUES(%[1]s)")
 	},
 	newWriter: func(conn *sql.Conn, d *dialect) writer { return &scriptWriter{conn: conn, dialect: d} },
 	classify:  classifyMySQL,
@@ -103,7 +108,7 @@ func (m MySQL) prepare(ctx context.Context, pool *sql.DB) error {
 			return err
 		}
 	}
-	return migrateMySQL(ctx, pool)
+	return migrateMySQL(ctx, pool, m.Partitions)
 }
 
 func checkDurable(ctx context.Context, pool *sql.DB) error {

@@ -58,9 +58,7 @@ func (b *batch) readPurchases(s *session, customers []string) error {
 	for _, customer := range customers {
 		b.book.Purchases[customer] = &orders.Purchases{}
 	}
-	query := "SELECT number, body FROM orders" + s.dialect.useIndex("orders_by_customer") +
-		" WHERE customer IN (?) AND +status IN ('cart', 'locked', 'paid')"
-	return eachIn(s, query, customers, scanOrder(func(_ int64, order *orders.Order) { b.book.Purchases[order.Customer].Add(order) }))
+	return s.addPurchases(customers, b.book.Purchases)
 }
 
 // saveOrders writes each order that the journal names, once, as the batch left it.

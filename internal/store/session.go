@@ -16,6 +16,8 @@ type session struct {
 	dialect *dialect
 	// locking is set inside the write transaction.
 	locking bool
+	// oneStatement is set if the connection refuses a query of several.
+	oneStatement bool
 	// lockedAt is the database's time just after the last locking query, if it was read.
 	lockedAt time.Time
 }
@@ -54,7 +56,7 @@ func (s *session) forUpdate() string {
 // each calls scan for each row of a query.
 func (s *session) each(query string, args []any, scan func(*sql.Rows) error) error {
 	// The time must be read after any wait for a lock, and here that costs no round trip.
-	timed := s.locking && s.dialect.now != "" && strings.HasSuffix(query, s.dialect.forUpdate)
+	timed := s.locking && !s.oneStatement && s.dialect.now != "" && strings.HasSuffix(query, s.dialect.forUpdate)
 	if timed {
 		query += "; SELECT " + s.dialect.now
 	}

@@ -28,6 +28,9 @@ var sqliteDialect = &dialect{
 	overwrite: func(key, columns []string) string {
 		return " ON CONFLICT (" + strings.Join(key, ", ") + ") DO UPDATE SET " + assignments(columns, "%[1]s = excluded.%[1]s")
 	},
+	accumulate: func(key, columns []string) string {
+		return " ON CONFLICT (" + strings.Join(key, ", ") + ") DO UPDATE SET " + assignments(columns, "%[1]s = %[1]s + excluded.%[1]s")
+	},
 	newWriter: func(conn *sql.Conn, d *dialect) writer {
 		return &rowWriter{conn: conn, dialect: d, prepared: map[*table]*sql.Stmt{}}
 	},

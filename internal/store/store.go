@@ -26,6 +26,8 @@ type Store struct {
 	carefulUntil atomic.Int64
 	// auditing lets one audit run at a time, since each keeps a sum for every product.
 	auditing chan struct{}
+	// backingUp lets one backup run at a time, since each needs room for a whole copy.
+	backingUp chan struct{}
 }
 
 // dialect has all that differs between MySQL and SQLite.
@@ -44,13 +46,16 @@ type dialect struct {
 	keysPerQuery int
 	// overwrite ends an INSERT so that it updates the columns of a row whose key exists.
 	overwrite func(key, columns []string) string
-	newWriter func(*sql.Conn, *dialect) writer
+	// accumulate ends an INSERT so that it adds to them instead.
+	accumulate func(key, columns []string) string
+	newWriter  func(*sql.Conn, *dialect) writer
 	// classify returns ErrConflict or ErrUnstorable for an error that is one, and otherwise nil.
 	classify func(error) error
 }
 
 func newStore(dialect *dialect, batches, writes, reads *sql.DB) (*Store, error) {
 	store := &Store{dialect: dialect, batches: batches, pools: []*sql.DB{reads, writes, batches}, auditing: make(chan struct{}, 1)}
+	store.backingUp = make(chan struct{}, 1)
 	var writesErr, readsErr error
 	store.writes, writesErr = openGORM(writes)
 	store.reads, readsErr = openGORM(reads)

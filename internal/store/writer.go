@@ -12,10 +12,12 @@ type table struct {
 	columns []string
 	// keyColumns is how many of the first columns are the key, if a row whose key exists is overwritten.
 	keyColumns int
+	// adds makes the other columns add to that row's, and not replace them.
+	adds bool
 }
 
 func newTable(name, columns string, keyColumns int) *table {
-	return &table{name, strings.Split(columns, ", "), keyColumns}
+	return &table{name: name, columns: strings.Split(columns, ", "), keyColumns: keyColumns}
 }
 
 func (t *table) head() string {
@@ -25,6 +27,9 @@ func (t *table) head() string {
 func (t *table) tail(d *dialect) string {
 	if t.keyColumns == 0 {
 		return ""
+	}
+	if t.adds {
+		return d.accumulate(t.columns[:t.keyColumns], t.columns[t.keyColumns:])
 	}
 	return d.overwrite(t.columns[:t.keyColumns], t.columns[t.keyColumns:])
 }

@@ -1,0 +1,132 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/stocklock/stocklock/internal/ledger"
+	"github.com/stocklock/stocklock/inventory"
+	"github.com/stocklock/stocklock/orders"
+)
+
+// ordersPerStep keeps a step to a few milliseconds, for which SQLite's other writes wait.
+const ordersPerStep = 200
+
+var prunedUnits = &table{name: "pruned_units", columns: []string{"customer", "sku", "location", "sale", "sold"}, keyColumns: 4, adds: true}
+
+// purchase is the key of pruned_units.
+type purchase struct {
+	customer, sku, location string
+	sale                    int64
+}
+
+func (p purchase) compare(other purchase) int {
+	return cmp.Or(cmp.Compare(p.customer, other.customer), cmp.Compare(p.sku, other.sku),
+		cmp.Compare(p.location, other.location), cmp.Compare(p.sale, other.sale))
+}
+
+func (p *pruning) isOver(order *orders.Order) bool {
+	return !order.Status.IsOpen() && order.UpdatedAt().Before(p.before)
+}
+
+// orders goes through the orders as they were created, up to the first that is too new.
+func (p *pruning) orders(ctx context.Context) (more bool, err error) {
+	var ids []string
+	old := 0
+	reader := p.reader(ctx)
+	query, _ := reader.ordersQuery(OrderFilter{}, false)
+	err = reader.each(query, []any{p.lastOrder, ordersPerStep}, scanOrder(func(number int64, order *orders.Order) {
+		if p.lastOrder = number; order.CreatedAt().Before(p.before) {
+			old++
+		}
+		if p.isOver(order) {
+			ids = append(ids, order.ID)
+		}
+	}))
+	if err != nil || len(ids) == 0 {
+		return old == ordersPerStep, err
+	}
+	var numbers []int64
+	err = p.transact(ctx, func(tx *session, out writer) error {
+		// They are locked as a batch locks them, and judged again: a refund or a reacquire may have come first.
+		locked := &batch{book: ledger.NewBook(len(ids), 0), orderNumbers: map[string]int64{}}
+		if err := locked.lockOrders(tx, sortedSet(ids)); err != nil {
+			return err
+		}
+		sold := map[purchase]int64{}
+		for id, order := range locked.book.Orders {
+			if p.isOver(order) {
+				numbers = append(numbers, locked.orderNumbers[id])
+				addSold(sold, order)
+			}
+		}
+		for _, key := range slices.SortedFunc(maps.Keys(sold), purchase.compare) {
+			out.put(ctx, prunedUnits, key.customer, key.sku, key.location, key.sale, sold[key])
+		}
+		if err := out.flush(ctx); err != nil {
+			return err
+		}
+		return deleteIn(tx, out, "DELETE FROM orders WHERE number IN ", numbers)
+	})
+	if err == nil {
+		p.done.Orders += len(numbers)
+	}
+	return old == ordersPerStep, err
+}
+
+func addSold(sold map[purchase]int64, order *orders.Order) {
+	for line, allocation := range order.Allocations() {
+		if units := allocation.Units.Sold; units > 0 {
+			sold[purchase{order.Customer, line.ProductOf(allocation), allocation.Location, allocation.Sale}] += units
+		}
+	}
+}
+
+func (s *session) auditPrunedUnits(audit *ledger.Audit) error {
+	return s.each("SELECT sku, location, sold FROM pruned_units", nil, func(rows *sql.Rows) error {
+		var sku, location string
+		var counts inventory.Counts
+		err := rows.Scan(&sku, &location, &counts.Sold)
+		audit.AddUnits(sku, location, counts)
+		return err
+	})
+}
+
+// addPurchases counts the customers' orders and pruned units. One statement
+// reads both, so an order that is being pruned counts exactly once.
+func (s *session) addPurchases(customers []string, into map[string]*orders.Purchases) error {
+	query := "SELECT customer, body, '', 0, 0 FROM orders" + s.dialect.useIndex("orders_by_customer") +
+		" WHERE customer IN (?) AND +status IN ('cart', 'locked', 'paid')" +
+		" UNION ALL SELECT customer, NULL, sku, sale, sold FROM pruned_units WHERE customer IN (?)"
+	scan := func(rows *sql.Rows) error {
+		var customer, sku string
+		var body sql.RawBytes
+		var sale, sold int64
+		if err := rows.Scan(&customer, &body, &sku, &sale, &sold); err != nil {
+			return err
+		}
+		if len(body) == 0 {
+			into[customer].AddUnits(sku, sale, sold)
+			return nil
+		}
+		order, err := decodeOrder(body)
+		if err == nil {
+			into[customer].Add(order)
+		}
+		return err
+	}
+	for chunk := range slices.Chunk(customers, s.dialect.keysPerQuery/2) {
+		args := make([]any, len(chunk))
+		for i, customer := range chunk {
+			args[i] = customer
+		}
+		if err := s.each(strings.ReplaceAll(query, "(?)", placeholders(len(chunk))), slices.Concat(args, args), scan); err != nil {
+			return err
+		}
+	}
+	return nil
+}

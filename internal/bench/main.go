@@ -38,6 +38,7 @@ func Main() {
 		kong.BindTo(ctx, (*context.Context)(nil)),
 		kong.Vars{
 			"sections":  strings.Join(sectionNames(), ","),
+			"studies":   strings.Join(studyNames(), ","),
 			"schemes":   strings.Join(sideNames(), ","),
 			"workloads": strings.Join(workloadNames, ","),
 		})

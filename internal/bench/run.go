@@ -35,6 +35,10 @@ type lab struct {
 // run measures, and writes the report to out. A missed goal is not an error, but books that do not balance are.
 func run(ctx context.Context, o options, out, progress io.Writer) error {
 	began := time.Now()
+	var err error
+	if o.Sections, err = runStudies(ctx, o, out, progress); err != nil || len(o.Sections) == 0 {
+		return err
+	}
 	workloads, err := o.loadWorkloads()
 	if err != nil {
 		return err

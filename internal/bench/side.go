@@ -104,11 +104,10 @@ func startStocklock(nodes int, settings ...setting) func(*deployment) error {
 			return err
 		}
 		for range nodes {
-			node, err := testenv.StartNodeWith(testenv.NodeOptions{Binary: d.Stocklock, Args: slices.Concat(args, d.ServeArgs), Env: d.ServeEnv})
+			node, err := d.startNode(args)
 			if err != nil {
 				return err
 			}
-			d.cleanups = append(d.cleanups, node.Stop)
 			d.generator.Addrs = append(d.generator.Addrs, strings.TrimPrefix(node.URL(), "http://"))
 		}
 		d.held, d.audited = d.sumStock, true

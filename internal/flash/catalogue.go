@@ -24,9 +24,16 @@ type sale struct {
 }
 
 type draw struct {
+	*offer
+	units int64
+}
+
+// offer is a product in a sale.
+type offer struct {
 	product inventory.Key
-	units   int64
 	sale    *sale
+	// soldOut spares Redis the crowd once the database has said that nothing is left. Each sync starts afresh.
+	soldOut atomic.Bool
 }
 
 // next returns the catalogue of these sales, and of those of the keys that are kits which draw on them.
@@ -39,7 +46,7 @@ func (c *catalogue) next(sales []*inventory.Sale, maybeKits []inventory.Key, sto
 		}
 		next.sales[stored.Serial] = known
 		for _, key := range inventory.KeysOf(stored.SKUs) {
-			next.draws[key] = []draw{{key, 1, known}}
+			next.draws[key] = []draw{{&offer{product: key, sale: known}, 1}}
 		}
 	}
 	for _, key := range maybeKits {
@@ -57,7 +64,7 @@ func (c *catalogue) addKit(kit inventory.Key, stock *inventory.Stock) {
 	var draws []draw
 	for _, component := range components {
 		if key := inventory.KeyOf(component.SKU); c.draws[key] != nil {
-			draws = append(draws, draw{key, component.Quantity, c.draws[key][0].sale})
+			draws = append(draws, draw{c.draws[key][0].offer, component.Quantity})
 		}
 	}
 	if len(draws) > 0 {
@@ -76,10 +83,17 @@ func appendParts(keys []inventory.Key, kit inventory.Key, stock *inventory.Stock
 
 func (c *catalogue) covers(key inventory.Key) bool { return c.draws[key] != nil }
 
+func (c *catalogue) setSoldOut(product inventory.Key, soldOut bool) {
+	if draws := c.draws[product]; draws != nil && draws[0].product == product {
+		draws[0].soldOut.Store(soldOut)
+	}
+}
+
 // demand is what a cart wants from the sales.
 type demand struct {
-	sales []*sale
-	lines []line
+	sales   []*sale
+	lines   []line
+	soldOut bool
 }
 
 type line struct {
@@ -104,6 +118,7 @@ func (c *catalogue) demandOf(basket orders.Basket) demand {
 			if !slices.Contains(d.sales, draw.sale) {
 				d.sales = append(d.sales, draw.sale)
 			}
+			d.soldOut = d.soldOut || draw.soldOut.Load()
 			add(string(draw.product), item.Quantity*draw.units)
 			if item.Location != "" {
 				add(counterAt(draw.product, item.Location), item.Quantity*draw.units)

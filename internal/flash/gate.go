@@ -41,7 +41,7 @@ type gate struct {
 	catalogue   atomic.Pointer[catalogue]
 	lastAttempt atomic.Int64
 	takes       batcher[*attempt, ruling]
-	refusals    batcher[*ledger.Request, error]
+	refusals    batcher[*ledger.Request, *inventory.Refusal]
 
 	// doubted asks for an early sync. syncing lets one run at a time.
 	doubted chan struct{}
@@ -112,12 +112,13 @@ func (g *gate) screen(ctx context.Context, known *catalogue, placements []Placem
 			continue
 		}
 		a := &attempt{demand: known.demandOf(placement.Order.Basket), position: i, ruling: short}
-		if attempts = append(attempts, a); hold {
-			a.name = g.node + "/" + strconv.FormatInt(g.lastAttempt.Add(1), 36)
-		}
+		attempts = append(attempts, a)
 		now := time.Now()
-		if !slices.ContainsFunc(a.sales, func(s *sale) bool { return s.CheckOpen(now) != nil }) {
-			open = append(open, a)
+		if a.soldOut || slices.ContainsFunc(a.sales, func(s *sale) bool { return s.CheckOpen(now) != nil }) {
+			continue
+		}
+		if open = append(open, a); hold {
+			a.name = g.node + "/" + strconv.FormatInt(g.lastAttempt.Add(1), 36)
 		}
 	}
 	for pause := firstPause; len(open) > 0; pause *= 2 {
@@ -184,7 +185,15 @@ func (g *gate) refuse(known *catalogue, placements []Placement, attempts []*atte
 	// If the database fails, the write path deals with that.
 	refusals, _ := g.refusals.ask(requests...)
 	for i, refusal := range refusals {
+		if refusal == nil {
+			continue
+		}
 		doomed[i].refusal = refusal
+		for _, shortage := range refusal.Shortages {
+			if !doomed[i].soldOut && shortage.Sellable == 0 && shortage.Location == "" {
+				known.setSoldOut(inventory.KeyOf(shortage.SKU), true)
+			}
+		}
 	}
 	for _, a := range attempts {
 		for _, sale := range a.sales {
@@ -199,11 +208,11 @@ func (g *gate) refuse(known *catalogue, placements []Placement, attempts []*atte
 
 // confirm looks up the ids and products of many orders with one set of reads, and no lock or transaction. So a
 // retry of an order that won is never refused, a refusal is the write path's own, and a stale Redis refuses nobody.
-func (g *gate) confirm(requests []*ledger.Request) ([]error, error) {
+func (g *gate) confirm(requests []*ledger.Request) ([]*inventory.Refusal, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), databaseTimeout)
 	defer cancel()
 	verdicts, err := g.store.Rehearse(ctx, requests)
-	refusals := make([]error, len(requests))
+	refusals := make([]*inventory.Refusal, len(requests))
 	for i, verdict := range verdicts {
 		if verdict.Result.Created {
 			// Redis was wrong. The later orders were judged as if this one had been placed, which it may never be.
@@ -229,6 +238,7 @@ func (g *gate) noteCommit(outcome *store.Outcome) {
 		if known.sales[product.Sale] == nil {
 			signal(g.doubted)
 		}
+		known.setSoldOut(product.Key, sellable(product) == 0)
 		for counter, count := range countsOf(product) {
 			counts = append(counts, correction{counter: counter, count: count.String()})
 		}

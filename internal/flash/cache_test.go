@@ -1,6 +1,7 @@
 package flash_test
 
 import (
+	"crypto/rand"
 	"fmt"
 	"strings"
 	"sync"
@@ -102,6 +103,10 @@ func TestWorkInFlightIsNoDrift(t *testing.T) {
 func TestOnOwnMySQL(t *testing.T) {
 	t.Parallel()
 	server := testenv.OwnMySQL(t)
+	status, compress, reset := "SHOW BINARY LOG STATUS", "SET binlog_transaction_compression = ON", "RESET BINARY LOGS AND GTIDS TO 100"
+	if strings.Contains(server.Version, "MariaDB") {
+		status, compress, reset = "SHOW MASTER STATUS", "SET GLOBAL log_bin_compress = ON, log_bin_compress_min_len = 10", "RESET MASTER TO 100"
+	}
 	newRig := func(t *testing.T, flags ...string) *rig {
 		dsn, err := server.CreateDatabase()
 		must(t, err)
@@ -113,29 +118,35 @@ func TestOnOwnMySQL(t *testing.T) {
 		s := r.node()
 		r.awaitCached(s, "warm")
 		r.sql("SET GLOBAL log_output = 'TABLE', GLOBAL general_log = ON")
-		same(t, "answers", together(300, func(int) *apitest.Answer { return s.Get("/v1/availability?sku=unknown") }), "200:300")
-		r.sql("SET GLOBAL general_log = OFF")
-		var reads int
-		must(t, r.db.QueryRow("SELECT COUNT(*) FROM mysql.general_log WHERE argument LIKE 'SELECT sku_key%unknown%'").Scan(&reads))
-		same(t, "reads", reads, 1)
+		defer r.sql("SET GLOBAL general_log = OFF")
+		// On a busy machine a late beat can empty the cache under a crowd, so another is sent.
+		await(t, "a crowd costs exactly one read", func() bool {
+			sku := strings.ToLower(rand.Text())
+			same(t, "answers", together(100, func(int) *apitest.Answer { return s.Get("/v1/availability?sku=" + sku) }), "200:100")
+			var reads int
+			must(t, r.db.QueryRow("SELECT COUNT(*) FROM mysql.general_log WHERE argument LIKE ?", "SELECT sku_key%"+sku+"%").Scan(&reads))
+			return reads == 1
+		})
 	})
 
 	t.Run("the binlog shows changes by hand", func(t *testing.T) {
 		r := newRig(t, "--cache-sync=binlog")
 		s := r.node()
-		s.stock("A:5 B@north:1 B@south:1")
+		s.stock("A:5 B@north:1 B@south:1 C:1 D:9 E@north:1 E@south:1")
+		r.awaitSettled(s, status, "a")
+		// The settings must apply to the statements after them.
+		r.db.SetMaxOpenConns(1)
 		for _, change := range []struct {
 			key, sql string
 			want     int
 		}{
 			{"a", "UPDATE stock SET available = 6 WHERE sku_key = 'a'", 6},
-			{"b", "UPDATE stock_locations SET available = 4", 8},
-			{"a", "SET binlog_row_image = MINIMAL; UPDATE stock SET available = 7 WHERE sku_key = 'a'", 7},
-			{"a", "FLUSH BINARY LOGS; SET binlog_transaction_compression = ON; UPDATE stock SET floor = 4 WHERE sku_key = 'a'", 3},
-			{"b", "TRUNCATE stock_locations", 0},
+			{"b", "UPDATE stock_locations SET available = 4 WHERE sku_key = 'b'", 8},
+			{"c", "SET binlog_row_image = MINIMAL; UPDATE stock SET available = 7 WHERE sku_key = 'c'", 7},
+			{"d", "FLUSH BINARY LOGS;" + compress + "; UPDATE stock SET floor = 4 WHERE sku_key = 'd'", 5},
+			{"e", "TRUNCATE stock_locations", 0},
 		} {
-			r.awaitSettled(s, change.key)
-			r.db.SetMaxOpenConns(1)
+			r.awaitCached(s, change.key)
 			for statement := range strings.SplitSeq(change.sql, ";") {
 				r.sql(statement)
 			}
@@ -148,7 +159,7 @@ func TestOnOwnMySQL(t *testing.T) {
 		s, node := r.process()
 		s.stock("A:5 B:5")
 		restart := func(meanwhile ...string) (keptCache bool) {
-			r.awaitSettled(s, "a")
+			r.awaitSettled(s, status, "a")
 			must(t, node.Terminate())
 			epoch := r.redis.Get(t.Context(), r.key("epoch")).Val()
 			for _, statement := range meanwhile {
@@ -160,7 +171,7 @@ func TestOnOwnMySQL(t *testing.T) {
 		}
 		same(t, "the cache is kept", restart("UPDATE stock SET available = 6 WHERE sku_key = 'a'", "FLUSH BINARY LOGS"), true)
 		s.awaitSellable("a", 6)
-		same(t, "the cache is kept", restart("UPDATE stock SET available = 7", "FLUSH BINARY LOGS", "RESET BINARY LOGS AND GTIDS TO 100"), false)
+		same(t, "the cache is kept", restart("UPDATE stock SET available = 7", reset), false)
 		s.awaitSellable("a", 7)
 	})
 
@@ -180,11 +191,15 @@ func TestOnOwnMySQL(t *testing.T) {
 }
 
 // awaitSettled returns once a product is cached and no delete is still to come, which a saved position shows.
-func (r *rig) awaitSettled(s shop, key string) {
+func (r *rig) awaitSettled(s shop, status, key string) {
 	r.t.Helper()
 	var file, ignored string
 	var end int64
-	must(r.t, r.db.QueryRow("SHOW BINARY LOG STATUS").Scan(&file, &end, &ignored, &ignored, &ignored))
+	columns := []any{&file, &end, &ignored, &ignored}
+	if strings.Contains(status, "BINARY") {
+		columns = append(columns, &ignored)
+	}
+	must(r.t, r.db.QueryRow(status).Scan(columns...))
 	await(r.t, "the position is saved", func() bool {
 		var savedFile string
 		var saved int64

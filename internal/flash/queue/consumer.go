@@ -44,7 +44,10 @@ func (q *Queue) consume(ctx context.Context, settled func(stored, dropped []stri
 	for ctx.Err() == nil {
 		fetches := client.PollRecords(ctx, maxPoll)
 		if err := fetches.Err(); err != nil && ctx.Err() == nil {
-			q.config.Log.WarnContext(ctx, "orders could not be read from Kafka", "error", err)
+			// An outage is logged once, when it is found.
+			if q.IsUp() {
+				q.config.Log.WarnContext(ctx, "orders could not be read from Kafka", "error", err)
+			}
 			sleep(ctx, checkInterval)
 		}
 		if records := fetches.Records(); len(records) > 0 {

@@ -2,16 +2,30 @@
 import { call, skuSegment } from "../lib/api.js";
 import { count, signed } from "../lib/format.js";
 import { go } from "../lib/route.js";
-import { html } from "../lib/view.js";
+import { html, useLayoutEffect, useRef, useState } from "../lib/view.js";
 import { ask } from "../ui/dialog.js";
-import { Field, NumberField, TimeField, number, text, time } from "../ui/fields.js";
+import { Choice, Field, NumberField, TimeField, number, text, time } from "../ui/fields.js";
 
 export const stockPath = (sku) => `/v1/stock/${skuSegment(sku)}`;
 
-// Any name may be typed, since a new one makes a new location.
-const LocationField = ({ product: { locations }, name = "location", label = "Location", blank }) => html`
-  <${Field} name=${name} label=${label} list="${name}-names" required value=${!blank && locations.length === 1 ? locations[0].location : ""} />
-  <datalist id="${name}-names">${locations.map((at) => html`<option value=${at.location}>${count(at.on_hand)} on hand, ${count(at.available)} available</option>`)}</datalist>`;
+// No location can have this name, since spaces around a name are dropped.
+const NEW_LOCATION = " ";
+
+// A new location is made on purpose, and never by a slip in typing an old one.
+function LocationField({ product: { locations }, name = "location", label = "Location", mayBeNew = true, unset }) {
+  const [isNew, setNew] = useState(false);
+  const holder = useRef();
+  useLayoutEffect(() => holder.current.querySelector("input")?.focus(), [isNew]);
+  const choices = [
+    ...(unset || locations.length > 1 ? [["", "Choose…"]] : []),
+    ...locations.map((at) => [at.location, `${at.location} (${count(at.on_hand)} on hand)`]),
+    ...(mayBeNew ? [[NEW_LOCATION, "A new location…"]] : []),
+  ];
+  return html`<div class="stack" ref=${holder}>
+    <${Choice} name=${isNew ? undefined : name} label=${label} choices=${choices} required onChange=${(event) => setNew(event.target.value === NEW_LOCATION)} />
+    ${isNew && html`<${Field} name=${name} label="Its name" required />`}
+  </div>`;
+}
 
 export function addProduct() {
   ask({
@@ -80,7 +94,7 @@ export function transfer(product, token) {
     about: "Available units leave one location and reach the other in one step.",
     verb: "Transfer",
     body: html`<${NumberField} name="delta" label="Units" min="1" required />
-      <div class="pair"><${LocationField} product=${product} label="From" /><${LocationField} product=${product} name="to_location" label="To" blank /></div>
+      <div class="pair"><${LocationField} product=${product} label="From" mayBeNew=${false} /><${LocationField} product=${product} name="to_location" label="To" unset /></div>
       <${Field} name="reason" label="Reason" />`,
     async submit(form, id) {
       const body = {

@@ -17,6 +17,7 @@ function Reference({ spec }) {
   const operations = operationsOf(spec).filter(({ method, path, summary, description }) =>
     matches(method, path, summary, description),
   );
+  operations.sort((a, b) => a.path.split("/").length - b.path.split("/").length);
   const groups = spec.tags
     .map((tag) => ({ ...tag, operations: operations.filter(({ tags }) => tags.includes(tag.name)) }))
     .filter((group) => group.operations.length);

@@ -3,7 +3,7 @@ import { Badge, Copy } from "../ui/parts.js";
 import { Inline, Prose } from "./prose.js";
 import { Fields, Type, fieldsOf, resolve } from "./schema.js";
 
-const TONES = { get: "pre", post: "good", put: "warn", delete: "bad" };
+const TONES = { post: "good", get: "pre", put: "warn", delete: "bad" };
 
 export const operationsOf = (spec) =>
   Object.entries(spec.paths).flatMap(([path, item]) =>

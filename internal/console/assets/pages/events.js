@@ -52,7 +52,7 @@ const showJSON = (event) =>
 const COLUMNS = [
   { title: "Type", width: 150, cell: ({ type }) => html`<${Badge} tone=${EVENT_TYPES[type]}>${type}<//>` },
   {
-    title: "About",
+    title: "About", stacked: "beside",
     width: 200,
     cell: ({ type, data }) =>
       type.startsWith("order.")
@@ -61,9 +61,9 @@ const COLUMNS = [
           ? html`<${ProductLink} sku=${data.sku} />`
           : html`<${Text} value=${data.id} />`,
   },
-  { title: "Details", cell: ({ data }) => html`<${Text} value=${summary(data)} />` },
+  { title: "Details", stacked: "across", cell: ({ data }) => html`<${Text} value=${summary(data)} />` },
   { title: "By", width: 130, cell: ({ data }) => html`<${Text} value=${data.actor} />` },
-  { title: "When", width: 170, number: true, cell: ({ time }) => html`<${Time} at=${time} />` },
+  { title: "When", time: true, number: true, cell: ({ time }) => html`<${Time} at=${time} />` },
   {
     actions: true,
     width: 72,

@@ -44,9 +44,9 @@ function revoke(key) {
 
 const COLUMNS = [
   { title: "Name", cell: ({ name }) => html`<span class="name"><${Text} value=${name} /></span>` },
-  { title: "Role", width: 110, cell: ({ role }) => html`<${Badge} tone=${TONES[role]}>${role}<//>` },
+  { title: "Role", stacked: "beside", width: 110, cell: ({ role }) => html`<${Badge} tone=${TONES[role]}>${role}<//>` },
   { title: "Id", cell: ({ id }) => html`<span class="mono muted"><${Text} value=${id} /></span>` },
-  { title: "Created", width: 170, number: true, cell: ({ created_at }) => html`<${Time} at=${created_at} />` },
+  { title: "Created", time: true, number: true, cell: ({ created_at }) => html`<${Time} at=${created_at} />` },
   { actions: true, width: 96, cell: (key) => html`<${Action} kind="danger" onClick=${() => revoke(key)}>Revoke<//>` },
 ];
 

@@ -11,7 +11,7 @@ import { Table } from "../ui/table.js";
 
 // Batch locks share the pages with long ones, so a page is larger than elsewhere.
 const PAGE_SIZE = 200;
-const LOWER_ROWS = 8;
+const LOWER_ROWS = 6;
 
 const BATCH_COLUMNS = [
   { title: "Product", cell: ({ sku }) => html`<${ProductLink} sku=${sku} />` },

@@ -21,7 +21,7 @@ const HOLDERS = 50;
 
 const LOCATION_COLUMNS = [
   { title: "Location", cell: ({ location }) => html`<${Text} value=${location} />` },
-  { title: "", width: 190, cell: (at) => html`<${UnitsBar} units=${at} />` },
+  { title: "", stacked: "across", width: 190, cell: (at) => html`<${UnitsBar} units=${at} />` },
   { title: "On hand", width: 100, number: true, cell: (at) => count(at.on_hand) },
   { title: "Sellable", width: 100, number: true, cell: (at) => count(at.sellable) },
   ...unitColumns,

@@ -73,19 +73,22 @@ const COLUMNS = [
 function Sale({ sale }) {
   const { products } = sale;
   const left = products.reduce((sum, { sellable }) => sum + Math.max(0, sellable), 0);
+  const gated = products.some(({ gate }) => gate !== undefined);
+  const atGate = (value) => count(gated || value ? value : undefined);
   const aside = html`<${Badge} tone=${TONES[sale.state]}>${sale.state}<//><${Action} kind="danger" onClick=${() => remove(sale)}>Delete<//>`;
   return html`<${Card} title=${sale.id} aside=${aside}>
     <div class="padded">
       <p class="muted">
         ${sale.starts_at && html`Start: <${Time} at=${sale.starts_at} /> · `}End: <${Time} at=${sale.ends_at} otherwise="never" />
         ${sale.per_customer > 0 && ` · ${count(sale.per_customer)} for each customer`}
+        ${!gated && " · No counts are in Redis, so there is no gate, and the database decides every order."}
       </p>
       <dl class="stats">
         <${Stat} label="Units left" note=${`of ${plural(products.length, "product")}`}>${count(left)}<//>
-        <${Stat} label="Let through" note="orders past the gate">${count(sale.admitted)}<//>
-        <${Stat} label="Refused" note="at the gate">${count(sale.refused)}<//>
+        <${Stat} label="Let through" note="orders past the gate">${atGate(sale.admitted)}<//>
+        <${Stat} label="Refused" note="at the gate">${atGate(sale.refused)}<//>
         <${Stat} label="Queue lag" note="orders not yet decided">${count(sale.queue_lag)}<//>
-        <${Stat} label="Drift" note="Redis against the database"><span class=${sale.drift ? "warn" : ""}>${count(sale.drift)}</span><//>
+        <${Stat} label="Drift" note="Redis against the database"><span class=${sale.drift ? "warn" : ""}>${atGate(sale.drift)}</span><//>
       </dl>
     </div>
     <${Table} label="Products of ${sale.id}" columns=${COLUMNS} rows=${products.slice(0, SHOWN_PRODUCTS)} id=${({ sku }) => sku} />

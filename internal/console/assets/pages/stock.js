@@ -17,12 +17,12 @@ const COLUMNS = [
       html`<div class="inline"><${ProductLink} sku=${product.sku} /><${StockBadge} product=${product} />${product.sale && html`<${Badge} tone="pre">sale<//>`}</div>`,
   },
   {
-    title: "Kept at",
+    title: "Kept at", stacked: "beside",
     width: 150,
     cell: ({ locations }) =>
       html`<span class="muted"><${Text} value=${locations.map(({ location }) => location).join(", ")} /></span>`,
   },
-  { title: "", width: 190, cell: (product) => html`<${UnitsBar} units=${product} />` },
+  { title: "", stacked: "across", width: 190, cell: (product) => html`<${UnitsBar} units=${product} />` },
   ...unitColumns,
 ];
 

@@ -55,11 +55,11 @@ const COLUMNS = [
     cell: ({ url, types }) =>
       html`<span class="name"><${Text} value=${url} /></span><small><${Text} value=${types.join(", ") || "all events"} /></small>`,
   },
-  { title: "Health", cell: (webhook) => html`<${Health} webhook=${webhook} />` },
+  { title: "Health", stacked: "across", cell: (webhook) => html`<${Health} webhook=${webhook} />` },
   { title: "Backlog", width: 90, number: true, cell: ({ backlog }) => html`<${Quantity} value=${backlog} />` },
   {
     title: "Last delivery",
-    width: 170,
+    time: true,
     number: true,
     cell: ({ last_delivered_at }) => html`<${Time} at=${last_delivered_at} otherwise="never" />`,
   },

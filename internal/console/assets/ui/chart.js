@@ -48,7 +48,7 @@ function options({ element, series, seconds, steps, utc, setPointed }) {
       getComputedStyle(element).getPropertyValue(`--${tone}`).trim() + alpha;
   const axis = {
     stroke: () => getComputedStyle(element).color,
-    font: "11px system-ui, sans-serif",
+    font: `11px ${getComputedStyle(element).fontFamily}`,
     ticks: { show: false },
     gap: 6,
   };

@@ -37,9 +37,9 @@ export function HistoryChart({ product, movements, until }) {
 }
 
 const COLUMNS = [
-  { title: "When", width: 170, cell: ({ time }) => html`<${Time} at=${time} />` },
+  { title: "When", time: true, cell: ({ time }) => html`<${Time} at=${time} />` },
   {
-    title: "Cause",
+    title: "Cause", stacked: "beside",
     cell: ({ cause, order, reason }) =>
       html`${cause} ${order && html`<${OrderLink} id=${order} />`} ${reason && html`<span class="muted"><${Text} value=${reason} /></span>`}`,
   },

@@ -36,12 +36,12 @@ export function LockTable({ locks, ...table }) {
     },
     {
       title: "Node and token",
-      width: 170,
+      width: 150,
       cell: ({ node, token }) => html`<${Text} value=${node} /><small class="mono">${token}</small>`,
     },
-    { title: "Age", width: 84, number: true, cell: ({ acquired_at }) => html`<${Age} since=${acquired_at} />` },
-    { title: "Ends in", width: 84, number: true, cell: ({ expires_at }) => html`<${Countdown} until=${expires_at} />` },
-    { title: "Waiting", width: 150, cell: (lock) => html`<${Waiters} lock=${lock} />` },
+    { title: "Age", width: 76, number: true, cell: ({ acquired_at }) => html`<${Age} since=${acquired_at} />` },
+    { title: "Ends in", width: 76, number: true, cell: ({ expires_at }) => html`<${Countdown} until=${expires_at} />` },
+    { title: "Waiting", cell: (lock) => html`<${Waiters} lock=${lock} />` },
     may("admin") && { actions: true, width: 160, cell: (lock) => html`<${LockActions} lock=${lock} />` },
   ];
   return html`<${Table} label="Locks" columns=${columns} rows=${locks} id=${lockID} whole ...${table} />`;

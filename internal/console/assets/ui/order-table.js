@@ -69,10 +69,10 @@ export function OrderTable({ orders, edition, ...table }) {
       cell: (order) =>
         html`<div class="inline">${box(order)}<${OrderLink} id=${order.id} /><${Copy} text=${order.id} what="id" /></div>`,
     },
-    { title: "Status", width: 160, cell: (order) => html`<${OrderBadges} order=${order} />` },
-    { title: "Items", cell: ({ items }) => html`<${Lines} items=${items} />` },
+    { title: "Status", stacked: "beside", width: 160, cell: (order) => html`<${OrderBadges} order=${order} />` },
+    { title: "Items", stacked: "across", cell: ({ items }) => html`<${Lines} items=${items} />` },
     { title: "Customer", width: 130, cell: ({ customer }) => html`<${CustomerLink} customer=${customer} />` },
-    { title: "Created", width: 170, number: true, cell: ({ created_at }) => html`<${Time} at=${created_at} />` },
+    { title: "Created", time: true, number: true, cell: ({ created_at }) => html`<${Time} at=${created_at} />` },
     {
       title: "Ends in",
       width: 90,

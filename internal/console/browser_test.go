@@ -11,11 +11,13 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/cdproto/log"
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 
 	"github.com/stocklock/stocklock/internal/testenv"
 )
@@ -228,9 +230,18 @@ func (b *tab) click(label string) {
 	b.do(chromedp.MouseClickXY(at[0], at[1]))
 }
 
+// press types as a keyboard does. chromedp.KeyEvent sends each character apart from its key, so a page cannot cancel it.
 func (b *tab) press(keys string) {
 	b.t.Helper()
-	b.do(chromedp.KeyEvent(keys))
+	for _, key := range keys {
+		events := kb.Encode(key)
+		down, up := events[0], events[len(events)-1]
+		down.Text = events[1].Text
+		for _, event := range []*input.DispatchKeyEventParams{down, up} {
+			_, err := chromedp.Call(b.ctx, input.DispatchKeyEvent, *event)
+			check(b.t, err)
+		}
+	}
 }
 
 // fill replaces the text of a field, or picks a value of a select.

@@ -80,7 +80,7 @@ func TestTheShopBuysCountsAndRestocksAndItsBooksBalance(t *testing.T) {
 
 	audit, err := caller.GetAudit(t.Context())
 	check(t, err)
-	if !audit.Ok || warnings.Len() > 0 {
+	if !audit.OK || warnings.Len() > 0 {
 		t.Errorf("the audit found %v, and the demo logged %q", audit.Problems, &warnings)
 	}
 }

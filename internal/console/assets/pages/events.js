@@ -52,7 +52,8 @@ const showJSON = (event) =>
 const COLUMNS = [
   { title: "Type", width: 150, cell: ({ type }) => html`<${Badge} tone=${EVENT_TYPES[type]}>${type}<//>` },
   {
-    title: "About", stacked: "beside",
+    title: "About",
+    stacked: "beside",
     width: 200,
     cell: ({ type, data }) =>
       type.startsWith("order.")

@@ -17,7 +17,8 @@ const COLUMNS = [
       html`<div class="inline"><${ProductLink} sku=${product.sku} /><${StockBadge} product=${product} />${product.sale && html`<${Badge} tone="pre">sale<//>`}</div>`,
   },
   {
-    title: "Kept at", stacked: "beside",
+    title: "Kept at",
+    stacked: "beside",
     width: 150,
     cell: ({ locations }) =>
       html`<span class="muted"><${Text} value=${locations.map(({ location }) => location).join(", ")} /></span>`,

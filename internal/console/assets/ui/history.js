@@ -39,7 +39,8 @@ export function HistoryChart({ product, movements, until }) {
 const COLUMNS = [
   { title: "When", time: true, cell: ({ time }) => html`<${Time} at=${time} />` },
   {
-    title: "Cause", stacked: "beside",
+    title: "Cause",
+    stacked: "beside",
     cell: ({ cause, order, reason }) =>
       html`${cause} ${order && html`<${OrderLink} id=${order} />`} ${reason && html`<span class="muted"><${Text} value=${reason} /></span>`}`,
   },

@@ -6,6 +6,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/css"
+	"github.com/chromedp/cdproto/dom"
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/chromedp"
 
@@ -47,6 +50,11 @@ func BenchmarkPageLoad(b *testing.B) {
 	check(b, err)
 	order := newest.Items[0]
 	sku := order.Items[0].SKU
+	// Reporting each request, node and style sheet slows the browser, and a visitor's does not do it.
+	for _, off := range []cdp.Command[cdp.Empty, cdp.Empty]{network.Disable, css.Disable, dom.Disable} {
+		_, err := chromedp.Call(tab.ctx, off, cdp.Empty{})
+		check(b, err)
+	}
 
 	for _, page := range []struct{ name, link string }{
 		{"first-visit", "#/overview"},
@@ -74,7 +82,7 @@ func BenchmarkPageLoad(b *testing.B) {
 			var times []float64
 			for run.Loop() {
 				if page.name == "first-visit" {
-					_, err := chromedp.Call(tab.ctx, network.ClearBrowserCache, struct{}{})
+					_, err := chromedp.Call(tab.ctx, network.ClearBrowserCache, cdp.Empty{})
 					check(run, err)
 				}
 				tab.do(chromedp.Navigate("about:blank"), chromedp.Navigate(server+"/admin"+page.link))

@@ -1,6 +1,10 @@
 package console_test
 
-import "testing"
+import (
+	"strconv"
+	"testing"
+	"time"
+)
 
 // rest lets enough timers ring for several polls, if the console were polling.
 func (s *shop) rest() {
@@ -66,11 +70,14 @@ func TestCountdownsIgnoreTheBrowsersClock(t *testing.T) {
 
 func TestTrafficIsCharted(t *testing.T) {
 	s := newShop(t, hurried)
-	s.rest()
-	s.press("p")
-	s.place("o-1", "", "MUG", 1)
-	s.press("p")
-	s.until(`parseFloat(document.querySelector("[aria-label='Orders a second'] dd").innerText) > 0`)
+	s.setStock("MUG", 1e6)
+	const charted = `parseFloat(document.querySelector("[aria-label='Orders a second'] dd")?.innerText) > 0`
+	for i, deadline := 0, time.Now().Add(patience); !evaluate[bool](s.tab, charted); i++ {
+		if time.Now().After(deadline) {
+			t.Fatalf("%d orders left no trace in the chart", i)
+		}
+		s.place(strconv.Itoa(i), "", "MUG", 1)
+	}
 	s.until(`document.querySelectorAll(".chart canvas").length === 3`)
 }
 

@@ -36,6 +36,8 @@ type Shop struct {
 	client *client.Client
 	speed  float64
 	log    *slog.Logger
+	// receiver takes the shop's webhook deliveries.
+	receiver *http.Server
 }
 
 // Open stocks the server. It refuses one that already has products.
@@ -49,16 +51,20 @@ func Open(ctx context.Context, config Config) (*Shop, error) {
 	if shop.speed == 0 {
 		shop.speed = 1
 	}
-	if err := shop.stock(ctx); err != nil {
+	if err = shop.stock(ctx); err == nil {
+		err = shop.subscribe(ctx)
+	}
+	if err != nil {
 		caller.Close()
 		return nil, fmt.Errorf("stocking the demo shop: %w", err)
 	}
 	return shop, nil
 }
 
-// Run simulates buyers and staff until ctx ends or the shop closes, and returns once all of them have left.
+// Run simulates buyers and staff until the shop closes. It returns once ctx has ended and all of them have left.
 func (s *Shop) Run(ctx context.Context) {
 	defer s.client.Close()
+	defer s.receiver.Close()
 	open, closeShop := context.WithTimeout(ctx, openFor)
 	defer closeShop()
 	var actors sync.WaitGroup
@@ -70,6 +76,7 @@ func (s *Shop) Run(ctx context.Context) {
 	actors.Wait()
 	if ctx.Err() == nil {
 		s.log.Info("the demo's buyers have gone home; start it again for more")
+		<-ctx.Done()
 	}
 }
 

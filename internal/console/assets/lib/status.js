@@ -21,11 +21,13 @@ export const traffic = shared([]);
 let lastSeen = new Map();
 
 export async function loadStatus() {
+  const asked = Date.now();
   const status = await get("/v1/status");
   const first = skew === undefined;
-  const measured = Date.parse(status.time) - Date.now();
-  // Each answer is a little late. Following every one would make the countdowns stutter.
-  if (first || measured > skew || skew - measured > 1000) skew = measured;
+  // The server read its clock between the asking and the answer. A skew that fits those bounds is kept, so that a slow
+  // answer does not set the countdowns back.
+  const time = Date.parse(status.time);
+  skew = Math.max(time - Date.now(), Math.min(skew ?? -Infinity, time - asked));
   if (first) tick.set(tick.get() + 1);
   sample(status);
   return status;

@@ -67,7 +67,7 @@ const COLUMNS = [
   { title: "When", time: true, number: true, cell: ({ time }) => html`<${Time} at=${time} />` },
   {
     actions: true,
-    width: 72,
+    width: 80,
     cell: (event) => html`<button type="button" class="bare" onClick=${() => showJSON(event)}>JSON</button>`,
   },
 ];

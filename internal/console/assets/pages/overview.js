@@ -20,6 +20,7 @@ const CHARTS = [
   { title: "Refusals a second", format: decimal, series: [{ name: "refusals", label: "Refused", tone: "refused" }] },
   {
     title: "Latency",
+    logarithmic: true,
     format: millis,
     series: [
       { name: "p50", label: "Median", tone: "pre" },

@@ -15,8 +15,8 @@ import { Action, Badge, Card, Copy, Empty, Facts, Heading, Loaded, Text } from "
 import { Table } from "../ui/table.js";
 import { StockBadge, Units, UnitsBar, unitColumns } from "../ui/units.js";
 
-// One page of changes feeds both the chart and the list.
-const MOVEMENTS = 100;
+const CHARTED_CHANGES = 100;
+const LISTED_CHANGES = 25;
 const HOLDERS = 50;
 
 const LOCATION_COLUMNS = [
@@ -62,16 +62,12 @@ function Rules({ product, token }) {
 export function Product({ params: { sku, show, after } }) {
   const live = useLive(() => loadProduct(sku), [sku]);
   const locks = useLive(() => get("/v1/locks", { sku }), [sku], 3000);
-  const history = useLive(() => get(`${stockPath(sku)}/movements`, { sort: "newest", limit: MOVEMENTS }), [sku], 4000);
-  const older = useLive(
-    () => after && get(`${stockPath(sku)}/movements`, { sort: "newest", limit: MOVEMENTS, after }),
-    [sku, after],
-    60_000,
-  );
+  const changes = (query) => get(`${stockPath(sku)}/movements`, { sort: "newest", ...query });
+  const history = useLive(() => changes({ limit: CHARTED_CHANGES }), [sku], 5000);
+  const page = useLive(() => changes({ limit: LISTED_CHANGES, after }), [sku, after], 3000);
   const product = live.data;
   const held = locks.data?.items.filter((lock) => lock.kind === "api") ?? [];
   const token = held.find(isMine)?.token;
-  const page = after ? older : history;
   const listed = html`<${Loaded} live=${page}>${({ items, next }) => html`<${HistoryTable} movements=${items} edition=${page.edition} /><${Pager} next=${next} />`}<//>`;
 
   const beside = html`<${Copy} text=${product?.sku ?? sku} what="SKU" />${product && html`<${StockBadge} product=${product} />`}
@@ -98,7 +94,7 @@ export function Product({ params: { sku, show, after } }) {
     <${Loaded} live=${live}>${() => html`
       <${Card}><${Units} units=${product} /><//>
       <div class="columns wide-left">
-        <${Card} title="Units over time" aside="the last ${MOVEMENTS} changes">
+        <${Card} title="Units over time" aside="the last ${CHARTED_CHANGES} changes">
           <${Loaded} live=${history}>${({ items }) => html`<${HistoryChart} product=${product} movements=${items} until=${now()} />`}<//>
         <//>
         <${Rules} product=${product} token=${token} />

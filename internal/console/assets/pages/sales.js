@@ -79,7 +79,7 @@ function Sale({ sale }) {
   return html`<${Card} title=${sale.id} aside=${aside}>
     <div class="padded">
       <p class="muted">
-        ${sale.starts_at && html`Start: <${Time} at=${sale.starts_at} /> · `}End: <${Time} at=${sale.ends_at} otherwise="never" />
+        ${sale.starts_at && html`Start: <${Time} at=${sale.starts_at} planned /> · `}End: <${Time} at=${sale.ends_at} planned otherwise="never" />
         ${sale.per_customer > 0 && ` · ${count(sale.per_customer)} for each customer`}
         ${!gated && " · No counts are in Redis, so there is no gate, and the database decides every order."}
       </p>

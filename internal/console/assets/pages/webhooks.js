@@ -46,7 +46,7 @@ function remove(webhook) {
 
 const Health = ({ webhook: { failures, last_error, last_delivered_at, next_attempt_at } }) =>
   failures
-    ? html`<${Badge} tone="bad">failing<//> ${plural(failures, "attempt")}${next_attempt_at && html`, next <${Time} at=${next_attempt_at} />`}<small><${Text} value=${last_error} /></small>`
+    ? html`<${Badge} tone="bad">failing<//> ${plural(failures, "attempt")}${next_attempt_at && html`, next <${Time} at=${next_attempt_at} planned />`}<small><${Text} value=${last_error} /></small>`
     : html`<${Badge} tone=${last_delivered_at && "good"}>${last_delivered_at ? "delivering" : "nothing sent yet"}<//>`;
 
 const COLUMNS = [

@@ -6,11 +6,23 @@ import { timeStyle } from "./time.js";
 
 const HEIGHT = 150;
 
+// One wait for a lock puts p99 a thousand times above the median, so latency is drawn on a logarithmic axis.
+const wholeDecades = (_chart, least, most) => [
+  10 ** Math.floor(Math.log10(least || 1)),
+  10 ** (Math.floor(Math.log10(most || 1)) + 1),
+];
+const MILLISECOND_DECADES = {
+  size: 54,
+  splits: (_chart, _axis, least, most) => [0.01, 0.1, 1, 10, 100, 1e3, 1e4, 1e5].filter((ms) => ms >= least && ms <= most),
+  filter: (_chart, ticks) => ticks,
+  values: (_chart, ticks) => ticks.map((ms) => (ms < 1000 ? `${ms} ms` : `${ms / 1000} s`)),
+};
+
 /**
  * Draws samples of {time, ...} with time in seconds. Each series is {name, label, tone}. `seconds` is the longest span
  * of a live chart, and `steps` draws counts, which jump. The legend shows the last sample, or the one pointed at.
  */
-export function Chart({ label, series, samples, format, seconds, steps }) {
+export function Chart({ label, series, samples, format, seconds, steps, logarithmic }) {
   const holder = useRef();
   const plot = useRef();
   const [pointed, setPointed] = useState(null);
@@ -19,7 +31,7 @@ export function Chart({ label, series, samples, format, seconds, steps }) {
 
   useEffect(() => {
     const element = holder.current;
-    plot.current = new uPlot(options({ element, series, seconds, steps, utc, setPointed }), [], element);
+    plot.current = new uPlot(options({ element, series, seconds, steps, logarithmic, utc, setPointed }), [], element);
     const resizes = new ResizeObserver(() => plot.current.setSize({ width: element.clientWidth, height: HEIGHT }));
     resizes.observe(element);
     return () => {
@@ -30,7 +42,7 @@ export function Chart({ label, series, samples, format, seconds, steps }) {
   useEffect(() => {
     plot.current.setData([
       samples.map((sample) => sample.time),
-      ...series.map(({ name }) => samples.map((sample) => sample[name] ?? null)),
+      ...series.map(({ name }) => samples.map((sample) => (logarithmic && !sample[name] ? null : (sample[name] ?? null)))),
     ]);
   }, [samples, utc, look]);
 
@@ -41,7 +53,7 @@ export function Chart({ label, series, samples, format, seconds, steps }) {
   </div>`;
 }
 
-function options({ element, series, seconds, steps, utc, setPointed }) {
+function options({ element, series, seconds, steps, logarithmic, utc, setPointed }) {
   const color =
     (tone, alpha = "") =>
     () =>
@@ -69,11 +81,20 @@ function options({ element, series, seconds, steps, utc, setPointed }) {
     hooks: { setCursor: [(chart) => setPointed(chart.cursor.idx)] },
     scales: {
       x: seconds ? { range: (chart) => liveRange(chart, chart.data[0]?.[0], chart.data[0]?.at(-1)) } : {},
-      y: { range: (_chart, least, most) => [Math.min(0, least), Math.max(1, most * 1.15)] },
+      y: logarithmic
+        ? { distr: 3, range: wholeDecades }
+        : { range: (_chart, least, most) => [Math.min(0, least), Math.max(1, most * 1.15)] },
     },
     axes: [
       { ...axis, size: 24, space: 80, grid: { show: false }, values: times },
-      { ...axis, size: 42, space: 28, grid: { stroke: color("grid"), width: 1 }, values: (_chart, ticks) => ticks.map(compact) },
+      {
+        ...axis,
+        size: 42,
+        space: 28,
+        grid: { stroke: color("grid"), width: 1 },
+        values: (_chart, ticks) => ticks.map(compact),
+        ...(logarithmic && MILLISECOND_DECADES),
+      },
     ],
     series: [
       {},

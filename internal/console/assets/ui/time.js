@@ -16,11 +16,12 @@ function useSecondsSince(at) {
   return (now() - Date.parse(at)) / 1000;
 }
 
-export function Time({ at, otherwise = "–" }) {
+/** Only a `planned` time can be in the future. Any other that seems so is the clock's error. */
+export function Time({ at, planned, otherwise = "–" }) {
   const style = timeStyle.use();
   const since = useSecondsSince(at);
   if (!at) return otherwise;
-  let text = since > -1 ? `${duration(since)} ago` : `in ${duration(-since)}`;
+  let text = since >= 0 || !planned ? `${duration(since)} ago` : `in ${duration(-since)}`;
   if (style === "utc") text = `${utcTime(Date.parse(at))}Z`;
   else if (style === "local") text = localTime(Date.parse(at));
   else if (Number.isNaN(since)) text = "…";

@@ -45,7 +45,6 @@ type Config struct {
 
 // handlers implements the generated ServerInterface.
 type handlers struct {
-	ServerInterface
 	Config
 	document *document
 	// bodyBytes counts the large request bodies that are being served.

@@ -13,6 +13,10 @@ PKGS ?= ./...
 # A whole run of the benchmark redraws the chart in the docs.
 CHART ?= $(if $(ARGS),,$(if $(CARTS),docs/bench.svg))
 
+export VERSION ?= $(shell git describe --tags --always --dirty)
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
+
+.PHONY: dist check-install check-deploy cluster test-databases
 .PHONY: build run demo servers test torture lint generate check-generated vulncheck bench help
 
 build: ## Build bin/stocklock
@@ -24,6 +28,19 @@ run: build ## Serve on the embedded database, in ./stocklock-data
 demo: build ## Serve with sample products and traffic
 	bin/stocklock serve --demo $(ARGS)
 
+cluster: build ## Run two nodes, MySQL, three etcd members and Redis as local processes
+	@scripts/install-servers mysql redis
+	STOCKLOCK_TEST_BINARY="$(CURDIR)/bin/stocklock" go run ./internal/testenv/cluster $(ARGS)
+
+dist: ## Build the release archives and their checksums in dist/
+	@scripts/dist $(PLATFORMS)
+
+check-install: ## After make dist, sell something with the archive, and with a `go install` of the last commit
+	@scripts/check-install
+
+check-deploy: build ## Render the files in deploy/ with the real tools
+	@scripts/check-deploy
+
 servers: ## Install whichever of MySQL, Redis and Chromium is missing
 	@scripts/install-servers mysql redis chromium
 
@@ -33,6 +50,9 @@ test: servers build ## Run the tests, on real servers and with the race detector
 torture: servers build ## Run the long form of the fault suite; SEED=N repeats a run
 	STOCKLOCK_TEST_BINARY="$(CURDIR)/bin/stocklock" go run ./internal/testenv/withmysql \
 		go test -count=1 -v -timeout 1h -parallel 2 ./internal/torture -long $(if $(SEED),-seed $(SEED)) $(ARGS)
+
+test-databases: ## Run the store's tests on MySQL 8.4, MySQL 9 and MariaDB
+	@scripts/test-databases $(ARGS)
 
 lint: ## Run go vet and golangci-lint
 	@scripts/install-tool $(GOLANGCI_LINT)

@@ -1,0 +1,192 @@
+CREATE TABLE schema_versions (
+		id INTEGER PRIMARY KEY AUTOINCREMENT,
+		version_id INTEGER NOT NULL,
+		is_applied INTEGER NOT NULL,
+		tstamp TIMESTAMP DEFAULT (datetime('now'))
+	);
+CREATE TABLE stock (
+  sku_key      TEXT NOT NULL PRIMARY KEY,
+  version      INTEGER NOT NULL,
+  updated_at   INTEGER NOT NULL,
+  available    INTEGER NOT NULL,
+  pre          INTEGER NOT NULL,
+  locked       INTEGER NOT NULL,
+  sold         INTEGER NOT NULL,
+  low          INTEGER,
+  history      BLOB NOT NULL,
+  sku          TEXT NOT NULL DEFAULT '',
+  location_key TEXT NOT NULL DEFAULT '',
+  location     TEXT NOT NULL DEFAULT '',
+  recounted    INTEGER NOT NULL DEFAULT 0,
+  low_stock    INTEGER NOT NULL DEFAULT 0,
+  floor        INTEGER NOT NULL DEFAULT 0,
+  per_customer INTEGER NOT NULL DEFAULT 0,
+  sale         INTEGER NOT NULL DEFAULT 0,
+  fence_token  INTEGER NOT NULL DEFAULT 0,
+  fence_until  INTEGER NOT NULL DEFAULT 0,
+  retired      INTEGER NOT NULL DEFAULT 0,
+  recipe       BLOB
+) WITHOUT ROWID;
+CREATE INDEX stock_by_location ON stock (location_key);
+CREATE INDEX stock_by_low ON stock (low);
+CREATE TABLE stock_locations (
+  sku_key      TEXT NOT NULL,
+  location_key TEXT NOT NULL,
+  location     TEXT NOT NULL,
+  available    INTEGER NOT NULL,
+  pre          INTEGER NOT NULL,
+  locked       INTEGER NOT NULL,
+  sold         INTEGER NOT NULL,
+  recounted    INTEGER NOT NULL,
+  PRIMARY KEY (sku_key, location_key)
+) WITHOUT ROWID;
+CREATE INDEX stock_locations_by_location ON stock_locations (location_key, sku_key);
+CREATE TABLE stock_history (
+  sku_key   TEXT NOT NULL,
+  last_page INTEGER NOT NULL,
+  history   BLOB NOT NULL,
+  PRIMARY KEY (sku_key, last_page)
+) WITHOUT ROWID;
+CREATE TABLE orders (
+  number   INTEGER NOT NULL PRIMARY KEY,
+  id       TEXT NOT NULL,
+  status   TEXT NOT NULL,
+  customer TEXT NOT NULL,
+  due_at   INTEGER NOT NULL,
+  body     BLOB NOT NULL
+);
+CREATE UNIQUE INDEX orders_by_id ON orders (id);
+CREATE INDEX orders_by_status ON orders (status);
+CREATE INDEX orders_by_customer ON orders (customer);
+CREATE INDEX orders_by_due_at ON orders (due_at);
+CREATE TABLE journal (
+  id           INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
+  seq          INTEGER,
+  committed_at INTEGER NOT NULL,
+  pages        INTEGER NOT NULL,
+  event_types  INTEGER NOT NULL DEFAULT 0,
+  products     INTEGER NOT NULL,
+  available    INTEGER NOT NULL,
+  pre          INTEGER NOT NULL,
+  locked       INTEGER NOT NULL,
+  sold         INTEGER NOT NULL
+);
+CREATE INDEX journal_by_seq ON journal (seq);
+CREATE INDEX journal_by_time ON journal (committed_at);
+CREATE TABLE journal_pages (
+  id   INTEGER NOT NULL PRIMARY KEY,
+  body BLOB NOT NULL
+);
+CREATE TABLE journal_head (
+  id           INTEGER NOT NULL PRIMARY KEY,
+  instance     TEXT NOT NULL,
+  seq          INTEGER NOT NULL DEFAULT 0,
+  pruned_seq   INTEGER NOT NULL DEFAULT 0,
+  pruned_until INTEGER NOT NULL DEFAULT 0,
+  products     INTEGER NOT NULL DEFAULT 0,
+  available    INTEGER NOT NULL DEFAULT 0,
+  pre          INTEGER NOT NULL DEFAULT 0,
+  locked       INTEGER NOT NULL DEFAULT 0,
+  sold         INTEGER NOT NULL DEFAULT 0
+);
+CREATE TABLE receipts (
+  receipt_key BLOB NOT NULL PRIMARY KEY,
+  fingerprint INTEGER NOT NULL,
+  lock_token  INTEGER NOT NULL,
+  created_at  INTEGER NOT NULL
+) WITHOUT ROWID;
+CREATE INDEX receipts_by_time ON receipts (created_at);
+CREATE TABLE locks (
+  token       INTEGER NOT NULL PRIMARY KEY,
+  owner       TEXT NOT NULL,
+  reason      TEXT NOT NULL,
+  node        TEXT NOT NULL,
+  acquired_at INTEGER NOT NULL,
+  expires_at  INTEGER NOT NULL,
+  skus        BLOB NOT NULL
+);
+CREATE INDEX locks_by_expiry ON locks (expires_at);
+CREATE TABLE sales (
+  sale         INTEGER NOT NULL PRIMARY KEY,
+  id           TEXT NOT NULL,
+  starts_at    INTEGER NOT NULL,
+  ends_at      INTEGER NOT NULL,
+  per_customer INTEGER NOT NULL,
+  fingerprint  INTEGER NOT NULL,
+  skus         BLOB NOT NULL
+);
+CREATE UNIQUE INDEX sales_by_id ON sales (id);
+CREATE TABLE nodes (
+  id         TEXT NOT NULL PRIMARY KEY,
+  lock_store TEXT NOT NULL,
+  started_at INTEGER NOT NULL,
+  seen_at    INTEGER NOT NULL,
+  report     BLOB NOT NULL
+);
+CREATE TABLE leases (
+  name       TEXT NOT NULL PRIMARY KEY,
+  node       TEXT NOT NULL,
+  expires_at INTEGER NOT NULL
+) WITHOUT ROWID;
+CREATE TABLE feed_cursors (
+  name            TEXT NOT NULL PRIMARY KEY,
+  seq             INTEGER NOT NULL,
+  page            INTEGER NOT NULL DEFAULT 0,
+  event           INTEGER NOT NULL DEFAULT 0,
+  failures        INTEGER NOT NULL DEFAULT 0,
+  last_error      TEXT NOT NULL DEFAULT '',
+  delivered_at    INTEGER NOT NULL DEFAULT 0,
+  next_attempt_at INTEGER NOT NULL DEFAULT 0
+) WITHOUT ROWID;
+CREATE TABLE webhooks (
+  id          TEXT NOT NULL PRIMARY KEY,
+  created_at  INTEGER NOT NULL,
+  receipt_key BLOB NOT NULL,
+  url         TEXT NOT NULL,
+  event_types INTEGER NOT NULL,
+  secret      TEXT NOT NULL
+) WITHOUT ROWID;
+CREATE TABLE api_keys (
+  id          TEXT NOT NULL PRIMARY KEY,
+  created_at  INTEGER NOT NULL,
+  receipt_key BLOB NOT NULL,
+  name        TEXT NOT NULL,
+  role        TEXT NOT NULL,
+  digest      BLOB NOT NULL
+) WITHOUT ROWID;
+CREATE TABLE pruned_units (
+  customer TEXT NOT NULL,
+  sku      TEXT NOT NULL,
+  location TEXT NOT NULL,
+  sale     INTEGER NOT NULL,
+  sold     INTEGER NOT NULL,
+  PRIMARY KEY (customer, sku, location, sale)
+) WITHOUT ROWID;
+INSERT INTO schema_versions (version_id, is_applied) VALUES (0, 1);
+INSERT INTO schema_versions (version_id, is_applied) VALUES (1, 1);
+INSERT INTO schema_versions (version_id, is_applied) VALUES (2, 1);
+INSERT INTO schema_versions (version_id, is_applied) VALUES (4, 1);
+INSERT INTO stock (sku_key, version, updated_at, available, pre, locked, sold, low, history, sku, location_key, location, recounted, low_stock, floor, per_customer, sale, fence_token, fence_until, retired, recipe) VALUES ('gift', 2, 1798886715005165, 0, 0, 0, 0, NULL, X'00808010808004', 'GIFT', '', '', 0, 0, 0, 0, 0, 0, 0, 0, X'a34d554701a354454101');
+INSERT INTO stock (sku_key, version, updated_at, available, pre, locked, sold, low, history, sku, location_key, location, recounted, low_stock, floor, per_customer, sale, fence_token, fence_until, retired, recipe) VALUES ('mug', 4, 1798886715008558, 16, 0, 3, 1, 0, X'00808004808010808004808004', 'MUG', 'default', 'default', 20, 0, 0, 3, 0, 0, 0, 0, NULL);
+INSERT INTO stock (sku_key, version, updated_at, available, pre, locked, sold, low, history, sku, location_key, location, recounted, low_stock, floor, per_customer, sale, fence_token, fence_until, retired, recipe) VALUES ('tea', 4, 1798886715007579, 9, 0, 0, 1, 0, X'00808008808004808008808004', 'TEA', '', '', 0, 0, 0, 0, 1798886715001653, 0, 0, 0, NULL);
+INSERT INTO stock_locations (sku_key, location_key, location, available, pre, locked, sold, recounted) VALUES ('tea', 'leeds', 'leeds', 4, 0, 0, 1, 5);
+INSERT INTO stock_locations (sku_key, location_key, location, available, pre, locked, sold, recounted) VALUES ('tea', 'york', 'york', 5, 0, 0, 0, 5);
+INSERT INTO orders (number, id, status, customer, due_at, body) VALUES (327680, 'paid', 'paid', 'ann', 0, X'9da470616964a470616964a3616e6ec4009196a447494654a094000101009292a34d55470192a3544541019294a34d5547a764656661756c7494000101000094a3544541a56c656564739400010100d300066413f3a38b3501c70cff00000000fffffff1886e0900cf43fdcb1cd6e98013c3c2c2029294d7ff013b3f206b38d53ba473616c65a470616964a674657374657294d7ff01ce95e06b38d53ba6726566756e64a470616964a6746573746572c0');
+INSERT INTO orders (number, id, status, customer, due_at, body) VALUES (458752, 'due', 'locked', 'bob', 1798886714000000, X'9da3647565a66c6f636b6564a3626f62c4009196a34d5547a09403000000909194a0a764656661756c7494030000000001d6ff6b38d53acfa280cfeddadf0dd3c3c2c2019194d7ff020a56c06b38d53ba56f72646572a66c6f636b6564a6746573746572c0');
+INSERT INTO journal (id, seq, committed_at, pages, event_types, products, available, pre, locked, sold) VALUES (1, NULL, 1798886714901976, 1, 64, 1, 20, 0, 0, 0);
+INSERT INTO journal (id, seq, committed_at, pages, event_types, products, available, pre, locked, sold) VALUES (2, NULL, 1798886714910853, 1, 64, 1, 5, 0, 0, 0);
+INSERT INTO journal (id, seq, committed_at, pages, event_types, products, available, pre, locked, sold) VALUES (3, NULL, 1798886714913034, 1, 64, 0, 5, 0, 0, 0);
+INSERT INTO journal (id, seq, committed_at, pages, event_types, products, available, pre, locked, sold) VALUES (4, NULL, 1798886714916605, 1, 64, 0, 0, 0, 0, 0);
+INSERT INTO journal (id, seq, committed_at, pages, event_types, products, available, pre, locked, sold) VALUES (5, NULL, 1798886715005165, 1, 5, 0, -4, 0, 0, 4);
+INSERT INTO journal (id, seq, committed_at, pages, event_types, products, available, pre, locked, sold) VALUES (6, NULL, 1798886715007579, 1, 32, 0, 2, 0, 0, -2);
+INSERT INTO journal (id, seq, committed_at, pages, event_types, products, available, pre, locked, sold) VALUES (7, NULL, 1798886715008558, 1, 1, 0, -3, 0, 3, 0);
+INSERT INTO journal_pages (id, body) VALUES (65536, X'd300066413f3a205d898a3736574a6746573746572a0c09193a34d5547941400000093a764656661756c7494140000001490c090');
+INSERT INTO journal_pages (id, body) VALUES (131072, X'd300066413f3a2288598a3736574a6746573746572a0c09193a3544541940500000093a56c6565647394050000000590c090');
+INSERT INTO journal_pages (id, body) VALUES (196608, X'd300066413f3a2310a98a3736574a6746573746572a0c09193a3544541940500000093a4796f726b94050000000590c090');
+INSERT INTO journal_pages (id, body) VALUES (262144, X'd300066413f3a23efd98a36b6974a6746573746572a0c09193a447494654940000000093a094000000000090c090');
+INSERT INTO journal_pages (id, body) VALUES (327680, X'd300066413f3a398ed98a473616c65a6746573746572a095a470616964a3616e6ea0a470616964019393a447494654940000000093a094000000000093a34d554794fe00000293a764656661756c7494120000021493a354454194fe00000293a56c6565647394030000020590c090');
+INSERT INTO journal_pages (id, body) VALUES (393216, X'd300066413f3a3a25b98a6726566756e64a6746573746572a095a470616964a3616e6ea470616964a470616964029293a34d554794010000ff93a764656661756c7494130000011493a354454194010000ff93a56c6565647394040000010590c090');
+INSERT INTO journal_pages (id, body) VALUES (458752, X'd300066413f3a3a62e98a56f72646572a6746573746572a095a3647565a3626f62a0a66c6f636b6564019193a34d554794fd00030093a764656661756c7494100003011490c090');
+INSERT INTO journal_head (id, instance, seq, pruned_seq, pruned_until, products, available, pre, locked, sold) VALUES (1, 'f1bd21fda857', 0, 0, 0, 0, 0, 0, 0, 0);
+INSERT INTO receipts (receipt_key, fingerprint, lock_token, created_at) VALUES (X'03261c6273dbafae60aaadd3c4a71d9a', -7365012338392759741, 0, 1798886715007579);
+INSERT INTO sales (sale, id, starts_at, ends_at, per_customer, fingerprint, skus) VALUES (1798886715001653, 'spring', 0, 0, 0, 6747027917847162525, X'544541');

@@ -14,6 +14,7 @@ import (
 	"github.com/stocklock/stocklock/internal/cluster"
 	"github.com/stocklock/stocklock/internal/console"
 	"github.com/stocklock/stocklock/internal/coordinator"
+	"github.com/stocklock/stocklock/internal/diskroom"
 	"github.com/stocklock/stocklock/internal/events"
 	"github.com/stocklock/stocklock/internal/flash"
 	"github.com/stocklock/stocklock/internal/flash/queue"
@@ -38,6 +39,8 @@ type Config struct {
 	// Guard is nil for a server that has no admin key, and so answers only its own machine.
 	Guard *access.Guard
 	Node  string
+	// Disk is nil unless a full disk would end the process.
+	Disk *diskroom.Guard
 	// Stopping is closed when the node begins to shut down.
 	Stopping <-chan struct{}
 	Log      *slog.Logger

@@ -15,6 +15,9 @@ import (
 const sqliteContent = "application/vnd.sqlite3"
 
 func (h *handlers) GetBackup(c echo.Context) error {
+	if err := h.Disk.CheckBackup(); err != nil {
+		return newProblem(api.CodeUnavailable, err.Error())
+	}
 	err := h.Store.Backup(c.Request().Context(), func(file io.Reader, size int64) error {
 		header := c.Response().Header()
 		header.Set(echo.HeaderContentLength, strconv.FormatInt(size, 10))

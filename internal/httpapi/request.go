@@ -46,6 +46,11 @@ func (h *handlers) checkRequest(operation *operation) echo.MiddlewareFunc {
 			if err := operation.checkURL(request.URL); err != nil {
 				return err
 			}
+			if request.Method != http.MethodGet {
+				if err := h.Disk.CheckWrite(); err != nil {
+					return newProblem(api.CodeUnavailable, err.Error())
+				}
+			}
 			// A token of zero would otherwise pass for none.
 			if request.Header.Get("Lock-Token") == "0" {
 				return ledger.LockLost()

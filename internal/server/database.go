@@ -9,6 +9,7 @@ import (
 	"github.com/go-sql-driver/mysql"
 	"github.com/gofrs/flock"
 
+	"github.com/stocklock/stocklock/internal/diskroom"
 	"github.com/stocklock/stocklock/internal/store"
 )
 
@@ -35,6 +36,17 @@ func (s *Server) lockDataDir(context.Context) error {
 	}
 	s.closeOnStop("data folder", guard.Close)
 	return nil
+}
+
+func (c *Config) diskGuard() *diskroom.Guard {
+	if !c.embedsEtcd() {
+		return nil
+	}
+	guard := &diskroom.Guard{Dir: c.DataDir}
+	if c.MySQL == "" {
+		guard.Database = filepath.Join(c.DataDir, sqliteFile)
+	}
+	return guard
 }
 
 func (s *Server) openStore(ctx context.Context) error {

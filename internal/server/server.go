@@ -184,6 +184,7 @@ func (s *Server) startWritePath(context.Context) error {
 
 func (s *Server) apiConfig() httpapi.Config {
 	config := httpapi.Config{Store: s.store, Coordinator: s.coordinator, Cluster: s.member, Node: s.id, Stopping: s.stopping, Log: s.log}
+	config.Disk = s.config.diskGuard()
 	config.Importer = importer.New(s.store, s.coordinator, s.config.LockWait)
 	config.Feed, config.Webhooks, config.Metrics, config.Guard = s.feed, s.webhooks, s.metrics, s.guard
 	config.Flash, config.Queue = s.flash, s.queue

@@ -75,7 +75,7 @@ func (s *Shop) settle(ctx context.Context, order *api.Order) error {
 	switch {
 	case chance(0.1):
 		_, err = s.client.CancelOrder(ctx, order.ID)
-	case chance(0.1):
+	case chance(0.12):
 		_, err = s.client.PayOrder(ctx, order.ID, api.PayRequest{Items: one})
 	default:
 		_, err = s.client.PayOrder(ctx, order.ID, api.PayRequest{})

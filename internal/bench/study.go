@@ -16,7 +16,7 @@ import (
 )
 
 // studies are the sections that take minutes, and so run only when they are named.
-var studies = map[string]func(context.Context, *lab, io.Writer) error{"soak": soak, "aged": aged, "partitions": partitions}
+var studies = map[string]func(context.Context, *lab, io.Writer) error{"soak": soak, "aged": aged, "partitions": partitions, "costs": costs}
 
 func studyNames() []string { return slices.Sorted(maps.Keys(studies)) }
 

@@ -88,7 +88,7 @@ var (
 func (s *subject) sample(ctx context.Context, etcd *clientv3.Client, profiles string) (vitals, error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	process, processErr := processStat(s.node)
+	process, processErr := processStat(s.node.PID())
 	heap, heapErr := profileFigure(ctx, "http://"+profiles+"/debug/pprof/heap?debug=1&gc=1", liveHeap)
 	running, runningErr := profileFigure(ctx, "http://"+profiles+"/debug/pprof/goroutine?debug=1", goroutines)
 	leases, leasesErr := etcd.Leases(ctx)
@@ -100,8 +100,8 @@ func (s *subject) sample(ctx context.Context, etcd *clientv3.Client, profiles st
 }
 
 // processStat needs Linux's /proc.
-func processStat(node *testenv.NodeProcess) (procfs.ProcStat, error) {
-	process, err := procfs.NewProc(node.PID())
+func processStat(pid int) (procfs.ProcStat, error) {
+	process, err := procfs.NewProc(pid)
 	if err != nil {
 		return procfs.ProcStat{}, err
 	}
@@ -138,7 +138,7 @@ func (s *subject) idle(ctx context.Context, out io.Writer, window time.Duration)
 	nodes := []*testenv.NodeProcess{s.node, fresh}
 	var before [2]procfs.ProcStat
 	for i, node := range nodes {
-		if before[i], err = processStat(node); err != nil {
+		if before[i], err = processStat(node.PID()); err != nil {
 			return err
 		}
 	}
@@ -147,7 +147,7 @@ func (s *subject) idle(ctx context.Context, out io.Writer, window time.Duration)
 	}
 	fmt.Fprintf(out, "\nIdle for %s, against goals of %d MB and %d%% of a core\n\n", window, idleMegabytes, idlePercent)
 	for i, label := range []string{"the soaked node", "a new embedded node"} {
-		after, err := processStat(nodes[i])
+		after, err := processStat(nodes[i].PID())
 		if err != nil {
 			return err
 		}

@@ -12,7 +12,7 @@ import (
 const (
 	// claimWait outlasts another node's batch. A claim that is held longer is probably a dead node's.
 	claimWait = 250 * time.Millisecond
-	// claimTimeout keeps the answer within a second of the lock wait while the lock store is down.
+	// claimTimeout is the least time that the lock store gets. It keeps the answer within a second of the lock wait while that is down.
 	claimTimeout = claimWait + 400*time.Millisecond
 	// claimLinger spans the gap between one client's requests, and is too short for anybody to notice.
 	claimLinger = 5 * time.Millisecond
@@ -28,12 +28,14 @@ type claim struct {
 	owner  string
 	held   lock.Lock
 	keys   keySet
+	// took is how long the last try lasted. The next gets twice that, so a slow store is not taken for a dead one.
+	took time.Duration
 	// idle has the ID of the held lock while no batch is using it.
 	idle atomic.Pointer[string]
 }
 
-// cover makes the claim hold all the keys.
-func (c *claim) cover(keys keySet) error {
+// cover makes the claim hold all the keys, for callers that can wait a while longer.
+func (c *claim) cover(keys keySet, patience time.Duration) error {
 	if c == nil {
 		return nil
 	}
@@ -44,10 +46,11 @@ func (c *claim) cover(keys keySet) error {
 	for key := range keys {
 		names = append(names, string(key))
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), claimTimeout)
+	started := time.Now()
+	ctx, cancel := context.WithTimeout(context.Background(), max(claimTimeout, min(2*c.took, patience)))
 	defer cancel()
 	held, err := c.locker.Acquire(ctx, lock.Request{Names: names, Owner: c.owner, Reason: claimReason, Wait: claimWait, Replaces: c.held})
-	if c.held, c.keys = held, keys; err != nil {
+	if c.held, c.keys, c.took = held, keys, time.Since(started); err != nil {
 		c.held = nil
 	}
 	return err

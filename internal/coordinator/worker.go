@@ -85,7 +85,11 @@ func (w *worker) claimProducts(batch []*job, keys keySet) bool {
 	w.contention.addBehindBatch(batch, w.previous, w.previousEnd)
 	w.previous = keys
 	started := time.Now()
-	err := w.claim.cover(keys)
+	patience := max(w.config.LockWait, leastPatience)
+	for _, job := range batch {
+		patience = min(patience, job.patience-started.Sub(job.arrived))
+	}
+	err := w.claim.cover(keys, patience)
 	if held, ok := errors.AsType[*lock.HeldError](err); ok {
 		// Those that name a held product step aside, and the rest go on without them.
 		w.room.noteClaims(held.Holders)

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"time"
 
 	"github.com/pressly/goose/v3"
 )
@@ -17,8 +18,9 @@ var migrations embed.FS
 // versionsTable is where goose records the migrations that have run.
 const versionsTable = "schema_versions"
 
-// migrationWaitSeconds is how long a node waits for another to finish migrating.
-const migrationWaitSeconds = 600
+// migrationWaitSeconds is how long a node waits for another to finish migrating,
+// and so how long the connection that holds the lock may be idle.
+const migrationWaitSeconds = int(readIdleLimit / time.Second)
 
 // migrateMySQL holds a lock on the server, since nodes start together. The lock
 // ends with its connection, so a node that is killed leaves none behind.
@@ -28,10 +30,6 @@ func migrateMySQL(ctx context.Context, pool *sql.DB, partitions int) error {
 		return err
 	}
 	defer discard(conn)
-	// This connection is idle for as long as the migrations take.
-	if _, err := conn.ExecContext(ctx, "SET SESSION wait_timeout = ?", migrationWaitSeconds); err != nil {
-		return err
-	}
 	var locked bool
 	if err := conn.QueryRowContext(ctx, "SELECT GET_LOCK(CONCAT('stocklock.', HEX(CRC32(DATABASE()))), ?)", migrationWaitSeconds).Scan(&locked); err != nil {
 		return err

@@ -30,7 +30,11 @@ type MySQL struct {
 
 const (
 	// readConnections is enough to keep a large server's cores busy, and lets several nodes share the default 151.
-	readConnections = 16
+	readConnections = 12
+	// writeConnections serve heartbeats, cursors and the other writes beside the write path.
+	writeConnections = 4
+	// readIdleLimit is long because reads and migrations hold no row that an order needs.
+	readIdleLimit = 10 * time.Minute
 	// batchConnections is one for each of the coordinator's workers.
 	batchConnections = 3
 	// rowLockWaitSeconds is short because a batch that waits is better gathered again.
@@ -80,17 +84,16 @@ func classifyMySQL(err error) error {
 
 // OpenMySQL connects, checks that the server keeps what it commits, and migrates.
 func OpenMySQL(ctx context.Context, server MySQL) (*Store, error) {
-	batches, err := server.openPool(batchConnections, true)
-	if err != nil {
+	// A pool connects only when it is used, so there is nothing to close yet.
+	batches, batchesErr := server.openPool(batchConnections, server.IdleLimit, true)
+	writes, writesErr := server.openPool(writeConnections, server.IdleLimit, false)
+	reads, readsErr := server.openPool(readConnections, readIdleLimit, false)
+	if err := cmp.Or(batchesErr, writesErr, readsErr); err != nil {
 		return nil, err
 	}
-	general, err := server.openPool(readConnections, false)
-	if err != nil {
-		return nil, errors.Join(err, batches.Close())
-	}
-	store, err := newStore(mysqlDialect, batches, general, general)
+	store, err := newStore(mysqlDialect, batches, writes, reads)
 	if err == nil {
-		err = server.prepare(ctx, general)
+		err = server.prepare(ctx, reads)
 	}
 	if err != nil {
 		_ = store.Close()
@@ -128,7 +131,7 @@ func checkDurable(ctx context.Context, pool *sql.DB) error {
 }
 
 // openPool adds the parameters that the store relies on, whatever the user's DSN says.
-func (m MySQL) openPool(size int, forBatches bool) (*sql.DB, error) {
+func (m MySQL) openPool(size int, idleLimit time.Duration, forBatches bool) (*sql.DB, error) {
 	config := m.Config.Clone()
 	config.InterpolateParams, config.RejectReadOnly, config.CheckConnLiveness, config.ClientFoundRows = true, true, true, true
 	config.MultiStatements, config.MaxAllowedPacket = forBatches, 0
@@ -144,7 +147,7 @@ func (m MySQL) openPool(size int, forBatches bool) (*sql.DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	idleSeconds := max(2, int(math.Ceil(m.IdleLimit.Seconds())))
+	idleSeconds := max(2, int(math.Ceil(idleLimit.Seconds())))
 	pool := sql.OpenDB(sessionConnector{connector, []string{
 		// Gap locks, which the default level takes, make inserts deadlock.
 		"SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED",

@@ -81,7 +81,7 @@ func TestNodeKilledBetweenGateAndCommit(t *testing.T) {
 	doomed, process := r.process()
 	survivor := r.node()
 	doomed.sell("A:20")
-	release := r.holdRows("a")
+	release := r.holdRows()
 	var buying sync.WaitGroup
 	for i := range 20 {
 		buying.Go(func() { _, _ = doomed.Try("POST /v1/orders", strings.NewReader(orderBody(fmt.Sprint(i), "A:1"))) })
@@ -118,7 +118,7 @@ func TestConsumerKilledInMidBatch(t *testing.T) {
 	doomed.sell("A:30")
 	doomed.async().order("first", "A:1").Is(202)
 	doomed.Await("/v1/orders/first", `{"status": "locked"}`)
-	release := r.holdRows("a")
+	release := r.holdRows()
 	same(t, "answers", together(50, func(i int) *apitest.Answer { return doomed.async().order(fmt.Sprint(i), "A:1") }), "202:50")
 	await(t, "the consumer is in a transaction", func() bool {
 		var waiting int

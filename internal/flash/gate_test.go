@@ -49,7 +49,7 @@ func TestRefusalsTakeNoLock(t *testing.T) {
 	s.sell("A:1")
 	s.order("won", "A:1").Is(201)
 	s.awaitGate(0)
-	r.holdRows("a")
+	r.holdRows()
 	same(t, "answers", together(200, func(i int) *apitest.Answer { return s.order(fmt.Sprint(i), "A:1") }), "409 insufficient_stock:200")
 	s.Do("POST /v1/carts", orderBody("cart", "A:1")).Refused(api.CodeInsufficientStock)
 	s.Do("POST /v1/batch", `{"orders": [%s]}`, orderBody("batch", "A:1")).Is(200, `{"results": [{"status": 409}]}`)

@@ -73,10 +73,10 @@ func (r *rig) key(name string) string {
 }
 
 // holdRows stops the write path at the stock table, until the function that it returns is called.
-func (r *rig) holdRows(key string) (release func()) {
+func (r *rig) holdRows() (release func()) {
 	tx, err := r.db.Begin()
 	must(r.t, err)
-	_, err = tx.Exec("UPDATE stock SET low = low WHERE sku_key = ?", key)
+	_, err = tx.Exec("UPDATE stock SET low = low")
 	must(r.t, err)
 	release = func() { _ = tx.Rollback() }
 	r.t.Cleanup(release)

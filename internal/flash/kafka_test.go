@@ -81,7 +81,7 @@ func TestLifeOfAQueuedOrder(t *testing.T) {
 	async := s.async()
 	s.stock("A:3")
 	details := []string{`"customer": "ann"`, `"metadata": {"b": 1.0, "a": "\u00e9"}`, `"ttl_seconds": 600`}
-	release := r.holdRows("a")
+	release := r.holdRows()
 	async.order("o", "A:2", details...).Is(202, `{"status": "queued", "customer": "ann", "items": [{"quantity": 2, "allocations": []}]}`)
 	async.order("o", "A:2", details...).Is(200, `{"status": "queued"}`)
 	async.order("o", "A:1").Refused(api.CodeIDConflict)

@@ -71,3 +71,16 @@ func TestIdempotencyKeyMakesEachWriteActOnce(t *testing.T) {
 		s.CheckAudit()
 	})
 }
+
+func TestMetadataIsRetriedHoweverItIsLaidOut(t *testing.T) {
+	onBothStores(t, func(t *testing.T, s shop) {
+		s.stock("A:5")
+		s = s.with("Idempotency-Key", "cart")
+		s.cart("c", "A:1", `"metadata": {"b": [1, 2], "a": "x"}`).Is(201, `{"metadata": {"a": "x", "b": [1, 2]}}`)
+		s.cart("c", "A:1", `"metadata":{"a":"x","b":[1,2]}`).Is(200)
+		s = s.with("Idempotency-Key", "order")
+		s.order("o", "A:1", `"metadata":{"b":1,"a":2}`).Is(201)
+		s.order("o", "A:1", `"metadata": { "a": 2, "b": 1 }`).Is(200)
+		s.order("o", "A:1", `"metadata": {"a": 2, "b": 3}`).Refused(api.CodeIDConflict)
+	})
+}

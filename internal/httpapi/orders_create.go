@@ -24,8 +24,8 @@ func (h *handlers) CreateCart(c echo.Context, params api.CreateCartParams) error
 	if err != nil {
 		return err
 	}
-	order := api.OrderRequest{ID: body.ID, Items: body.Items, TTLSeconds: body.TTLSeconds, Customer: body.Customer, Metadata: body.Metadata}
-	return h.create(c, write{params.IdempotencyKey, params.LockToken, body}, &order, orders.Cart, false)
+	order := &api.OrderRequest{ID: body.ID, Items: body.Items, TTLSeconds: body.TTLSeconds, Customer: body.Customer, Metadata: body.Metadata}
+	return h.create(c, write{params.IdempotencyKey, params.LockToken, order}, order, orders.Cart, false)
 }
 
 func (h *handlers) CreateOrder(c echo.Context, params api.CreateOrderParams) error {
@@ -71,7 +71,9 @@ func placement(c echo.Context, w write, body *api.OrderRequest, status orders.St
 	order.ID, idErr = w.recordID(body.ID)
 	order.Basket, itemsErr = basket(body.Items)
 	order.TTL, ttlErr = orders.ParseTTL(body.TTLSeconds, defaultTTL)
-	order.Metadata, metadataErr = metadata(body.Metadata)
+	// The body is rewritten too, since an Idempotency-Key stands for it.
+	body.Metadata, metadataErr = metadata(body.Metadata)
+	order.Metadata = body.Metadata
 	command, err := ledger.Place(order)
 	if err = cmp.Or(idErr, itemsErr, ttlErr, metadataErr, err); err != nil {
 		return flash.Placement{}, err
@@ -86,7 +88,7 @@ func basket(items []api.Item) (orders.Basket, error) {
 	}))
 }
 
-// metadata drops spaces and sorts members, so that a retry is recognised however its JSON is laid out.
+// metadata drops spaces and sorts members, in place, so that a retry is recognised however its JSON is laid out.
 func metadata(raw []byte) ([]byte, error) {
 	value := jsontext.Value(raw)
 	if len(value) == 0 || value.Kind() == 'n' {

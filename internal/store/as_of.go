@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/stocklock/stocklock/inventory"
@@ -20,29 +21,46 @@ const (
 // a time that is not zero. It reads history off the write path, so a count from
 // long ago holds no lock. With a refusal it returns the setting's index.
 func (s *Store) Backdate(ctx context.Context, settings []inventory.Setting, countedAt func(i int) time.Time) (int, error) {
+	var counts []count
 	var keys []inventory.Key
 	for i := range settings {
-		if !countedAt(i).IsZero() {
-			keys = append(keys, inventory.KeyOf(settings[i].SKU))
+		if at := countedAt(i); !at.IsZero() {
+			counts, keys = append(counts, count{Setting: &settings[i], index: i, at: at}), append(keys, inventory.KeyOf(settings[i].SKU))
 		}
 	}
-	if len(keys) == 0 {
+	if len(counts) == 0 {
 		return 0, nil
 	}
-	past, err := newPast(s.reader(ctx), keys)
-	if err != nil {
-		return 0, unavailable(err)
-	}
-	for i := range settings {
-		if at := countedAt(i); !at.IsZero() {
-			flow, err := past.flowAt(&settings[i], at)
-			if err != nil {
-				return i, unavailable(err)
-			}
-			settings[i].FlowAtCount = &flow
+	refused := 0
+	// Without a snapshot, a sale could be in a product's locations and not yet in its history.
+	err := s.snapshot(ctx, func(snapshot *session) error {
+		past, err := newPast(snapshot, keys)
+		if err != nil {
+			return err
 		}
-	}
-	return 0, nil
+		for _, count := range counts {
+			if err := past.add(count); err != nil {
+				refused = count.index
+				return err
+			}
+		}
+		for row, counts := range past.pending {
+			if err := past.rewind(row, counts); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	return refused, unavailable(err)
+}
+
+// count is a setting with the time at which it was counted.
+type count struct {
+	*inventory.Setting
+	index int
+	at    time.Time
+	// location is spelled as the product's level is.
+	location string
 }
 
 // past answers what products' counters were.
@@ -50,12 +68,17 @@ type past struct {
 	*session
 	now, prunedUntil time.Time
 	rows             map[inventory.Key]*productRow
-	firstPages       map[int64]int64
-	pages            map[int64]*Page
+	// pending has the counts of the products that have changed since.
+	pending    map[*productRow][]count
+	firstPages map[int64]int64
+	pages      map[int64]*Page
 }
 
 func newPast(s *session, keys []inventory.Key) (*past, error) {
-	p := &past{session: s, rows: map[inventory.Key]*productRow{}, firstPages: map[int64]int64{}, pages: map[int64]*Page{}}
+	p := &past{
+		session: s, rows: map[inventory.Key]*productRow{}, pending: map[*productRow][]count{},
+		firstPages: map[int64]int64{}, pages: map[int64]*Page{},
+	}
 	rows, err := s.products(keys)
 	if err != nil {
 		return nil, err
@@ -72,43 +95,70 @@ func newPast(s *session, keys []inventory.Key) (*past, error) {
 	return p, err
 }
 
-func (p *past) flowAt(setting *inventory.Setting, at time.Time) (int64, error) {
-	row := p.rows[inventory.KeyOf(setting.SKU)]
-	level := row.Level(setting.Location)
-	if setting.Location == "" && len(row.Levels) == 1 {
+// add checks a count, and gives it its level's present flow, which rewind corrects if the level has moved since.
+func (p *past) add(c count) error {
+	row := p.rows[inventory.KeyOf(c.SKU)]
+	level := row.Level(c.Location)
+	if c.Location == "" && len(row.Levels) == 1 {
 		level = &row.Levels[0]
 	}
 	switch {
-	case setting.OnHand == nil:
-		return 0, inventory.Invalid("as_of", "needs on_hand, the count that was made then")
-	case at.After(p.now.Add(maxClockLead)):
-		return 0, inventory.Invalid("as_of", "is in the future: it is now %s", p.now.Format(time.RFC3339))
+	case c.OnHand == nil:
+		return inventory.Invalid("as_of", "needs on_hand, the count that was made then")
+	case c.at.After(p.now.Add(maxClockLead)):
+		return inventory.Invalid("as_of", "is in the future: it is now %s", p.now.Format(time.RFC3339))
 	case level == nil:
-		return 0, nil
-	case !row.UpdatedAt.After(at):
-		return level.Flow(), nil
-	case at.Before(p.prunedUntil):
-		return 0, inventory.Invalid("as_of", "is before %s, and history up to then has been pruned", p.prunedUntil.Format(time.RFC3339))
+		c.FlowAtCount = new(int64(0))
+		return nil
+	case !row.UpdatedAt.After(c.at):
+	case c.at.Before(p.prunedUntil):
+		return inventory.Invalid("as_of", "is before %s, and history up to then has been pruned", p.prunedUntil.Format(time.RFC3339))
+	default:
+		c.location = level.Location
+		p.pending[row] = append(p.pending[row], c)
 	}
-	first, err := p.firstPageAfter(at)
-	if err != nil {
-		return 0, err
+	c.FlowAtCount = new(level.Flow())
+	return nil
+}
+
+// rewind finds the first movement after each of a product's counts. It passes over the history
+// at most once, however many locations were counted, and skips the parts that no count needs.
+func (p *past) rewind(row *productRow, counts []count) error {
+	slices.SortFunc(counts, func(a, b count) int { return a.at.Compare(b.at) })
+	// waiting has each location's counts that have met no movement yet, oldest first.
+	waiting := map[string][]count{}
+	for _, c := range counts {
+		waiting[c.location] = append(waiting[c.location], c)
 	}
-	if len(p.pages) > maxKeptPages {
-		clear(p.pages)
-	}
-	flow := level.Flow()
-	since := walk{row: row, within: span{first: first, last: wholeJournal.last}, pages: p.pages}
-	err = since.run(p.session, func(movements []Movement) (bool, error) {
-		for _, movement := range movements {
-			if movement.Time.After(at) && movement.Move.After.Location == level.Location {
-				flow = movement.Entry.FlowBefore(movement.Move)
-				return false, nil
-			}
+	isWaiting := func(c count) bool { return len(waiting[c.location]) > 0 && !waiting[c.location][0].at.After(c.at) }
+	var reached int64
+	for _, oldest := range counts {
+		if !isWaiting(oldest) {
+			continue
 		}
-		return true, nil
-	})
-	return flow, err
+		first, err := p.firstPageAfter(oldest.at)
+		if err != nil {
+			return err
+		}
+		since := walk{row: row, within: span{first: max(first, reached), last: wholeJournal.last}, pages: p.pages}
+		err = since.run(p.session, func(movements []Movement) (bool, error) {
+			for _, movement := range movements {
+				location := movement.Move.After.Location
+				for ; len(waiting[location]) > 0 && movement.Time.After(waiting[location][0].at); waiting[location] = waiting[location][1:] {
+					*waiting[location][0].FlowAtCount = movement.Entry.FlowBefore(movement.Move)
+				}
+				reached = movement.page
+			}
+			if len(p.pages) > maxKeptPages {
+				clear(p.pages)
+			}
+			return isWaiting(oldest), nil
+		})
+		if err != nil || isWaiting(oldest) {
+			return err
+		}
+	}
+	return nil
 }
 
 // firstPageAfter returns an id at or below that of every page after a time. Ids

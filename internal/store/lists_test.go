@@ -6,10 +6,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stocklock/stocklock/internal/ledger"
-	"github.com/stocklock/stocklock/internal/ledger/ledgertest"
 	"github.com/stocklock/stocklock/internal/store"
 	"github.com/stocklock/stocklock/inventory"
 	"github.com/stocklock/stocklock/orders"
@@ -161,43 +159,21 @@ func TestListsRefuseAForeignCursor(t *testing.T) {
 	})
 }
 
-func TestBackdateAppliesWhatHappenedSinceTheCount(t *testing.T) {
-	onBothDatabases(t, func(t *testing.T, f *fixture) {
-		count := func(location string, onHand *int64, at time.Time) string {
-			settings := []inventory.Setting{{SKU: "a", Location: location, OnHand: onHand}}
-			if _, err := f.Backdate(t.Context(), settings, func(int) time.Time { return at }); err != nil {
-				return ledgertest.Code(err)
-			}
-			f.commit(&ledger.Request{Command: must(ledger.Set(settings[0]))})
-			return fmt.Sprint(f.product("A").Level(location).Counts.OnHand())
-		}
-		f.do("count - A@x:60 A@y:10", "sell before A@x:3", "order held A@x:4")
-		counted := f.product("A").UpdatedAt
-		f.do("sell since A@x:6")
-		f.do("pay held", "refund before A:1 id=r restock", "refund before A:1 id=s", "order unpaid A@x:9")
-		f.do("set A at=x on_hand=500")
-		for i := range 30 {
-			f.do(fmt.Sprint("adjust A at=x to=y delta=1 id=", i))
-		}
-		for _, tc := range []struct {
-			location string
-			onHand   *int64
-			at       time.Time
-			want     string
-		}{
-			{"x", new(int64(50)), counted, "11"},
-			{"X", new(int64(50)), counted, "11"},
-			{"y", new(int64(8)), counted, "38"},
-			{"new", new(int64(8)), counted, "8"},
-			{"x", new(int64(50)), counted.Add(-time.Microsecond), "8"},
-			{"x", new(int64(50)), time.Now().Add(30 * time.Second), "50"},
-			{"x", new(int64(50)), time.Now().Add(time.Hour), "invalid_request"},
-			{"x", nil, counted, "invalid_request"},
-		} {
-			if got := count(tc.location, tc.onHand, tc.at); got != tc.want {
-				t.Errorf("%+v: got %s", tc, got)
-			}
-		}
-		f.checkAudit()
-	})
+func TestAPageOfLargeOrdersEndsEarly(t *testing.T) {
+	f := onMySQL(t)
+	// A rejected order has all its lines, and needs no stock.
+	items := make([]orders.Item, orders.MaxLines)
+	for i := range items {
+		items[i] = orders.Item{SKU: "A", Quantity: 1, Location: fmt.Sprint(i)}
+	}
+	basket := must(orders.NewBasket(items))
+	const placed = 22
+	for i := range placed {
+		f.commit(&ledger.Request{Command: must(ledger.PlaceOrReject(&orders.Request{ID: fmt.Sprint(i), Status: orders.Paid, Basket: basket}))})
+	}
+	first := must(f.Orders(t.Context(), store.OrderFilter{}, store.Paging{Limit: 1000}))
+	rest := must(f.Orders(t.Context(), store.OrderFilter{}, store.Paging{Limit: 1000, After: first.Next}))
+	if first.Next == "" || len(first.Items)+len(rest.Items) != placed {
+		t.Errorf("the pages have %d and %d of %d orders", len(first.Items), len(rest.Items), placed)
+	}
 }

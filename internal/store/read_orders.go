@@ -10,9 +10,15 @@ import (
 	"github.com/stocklock/stocklock/orders"
 )
 
-// maxExamined bounds the work for one page of a list that an index cannot filter
-// whole. Past it the page is returned short, with a cursor to go on from.
-const maxExamined = 10_000
+// Past maxExamined or maxPageLines a page is returned short, with a cursor to go on from.
+const (
+	// maxExamined bounds the work for one page of a list that an index cannot filter whole.
+	maxExamined = 10_000
+	// maxPageLines keeps a page of the largest orders to some megabytes.
+	maxPageLines = 100_000
+	// ordersPerQuery is a page of the default size, and the order that shows whether another follows.
+	ordersPerQuery = 101
+)
 
 // Order returns one cart or order.
 func (s *Store) Order(ctx context.Context, id string) (*orders.Order, error) {
@@ -88,9 +94,10 @@ func (s *session) ordersByIndex(filter OrderFilter, paging Paging, keep func(*or
 		return page.List, err
 	}
 	query, args := s.ordersQuery(filter, paging.Newest)
-	for read := paging.Limit + 1; read > paging.Limit && page.Next == ""; {
+	wanted := min(paging.Limit+1, ordersPerQuery)
+	for read := wanted; read == wanted && page.Next == ""; {
 		read = 0
-		err := s.each(query, append(args, after, paging.Limit+1), scanOrder(func(number int64, order *orders.Order) {
+		err := s.each(query, append(args, after, wanted), scanOrder(func(number int64, order *orders.Order) {
 			read, after = read+1, number
 			page.offer(order, keep(order), NumberCursor(number))
 		}))
@@ -104,20 +111,20 @@ func (s *session) ordersByIndex(filter OrderFilter, paging Paging, keep func(*or
 // orderPage gathers orders until it sees one too many, or has examined enough.
 type orderPage struct {
 	List[*orders.Order]
-	limit, examined int
-	last            string
+	limit, examined, lines int
+	last                   string
 }
 
 func (p *orderPage) offer(order *orders.Order, matches bool, cursor string) {
 	if p.examined++; p.Next != "" {
 		return
 	}
-	if p.examined > maxExamined || (matches && len(p.Items) == p.limit) {
+	if p.examined > maxExamined || (matches && (len(p.Items) == p.limit || p.lines >= maxPageLines)) {
 		p.Next = p.last
 		return
 	}
 	if p.last = cursor; matches {
-		p.Items = append(p.Items, order)
+		p.Items, p.lines = append(p.Items, order), p.lines+len(order.Lines)
 	}
 }
 

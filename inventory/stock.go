@@ -117,11 +117,15 @@ func (s *Stock) move(slot *slot, level *Level, change Counts) {
 // Shift moves units that an order already has. It never refuses, so that a hold
 // can always end. To take available units, use Take.
 func (s *Stock) Shift(sku, location string, from, to State, quantity int64) error {
+	var level *Level
 	slot := s.slots[KeyOf(sku)]
-	if slot == nil || slot.Level(location) == nil {
+	if slot != nil {
+		level = slot.Level(location)
+	}
+	if level == nil {
 		return fmt.Errorf("an order has units of %q at %q, which has no stock there", sku, location)
 	}
-	s.move(slot, slot.Level(location), Units(to, quantity).Minus(Units(from, quantity)))
+	s.move(slot, level, Units(to, quantity).Minus(Units(from, quantity)))
 	if to == Available {
 		// Units that come back to a retired product would otherwise be stranded.
 		slot.Retired = false

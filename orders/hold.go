@@ -115,7 +115,7 @@ func (o *Order) release(stock *inventory.Stock, unpaid Status) error {
 
 func (o *Order) shiftHeld(stock *inventory.Stock, how transition) error {
 	for i := range o.Lines {
-		if err := o.Lines[i].shift(stock, how, o.Lines[i].Units.Held, ""); err != nil {
+		if err := o.Lines[i].shift(stock, how, o.Lines[i].Units.Held, nil); err != nil {
 			return err
 		}
 	}

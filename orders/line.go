@@ -80,16 +80,33 @@ type transition struct {
 	lastFirst      bool
 }
 
-// capacity counts the line's units at a stage, at one location or, given none, at all.
-func (l *Line) capacity(at stage, location string) int64 {
-	if location == "" {
+// selection has the positions of some of a line's allocations, in order. The nil one has them all.
+type selection []int
+
+func (s selection) size(l *Line) int {
+	if s == nil {
+		return len(l.Allocations)
+	}
+	return len(s)
+}
+
+func (s selection) nth(l *Line, n int) *Allocation {
+	if s == nil {
+		return &l.Allocations[n]
+	}
+	return &l.Allocations[s[n]]
+}
+
+// capacity counts the line's units at a stage, among some of its allocations.
+func (l *Line) capacity(at stage, among selection) int64 {
+	if among == nil {
 		return *at(&l.Units)
 	}
 	capacity := int64(math.MaxInt64)
 	for _, part := range l.parts() {
 		var units int64
-		for i := range l.Allocations {
-			if allocation := &l.Allocations[i]; allocation.matches(part.SKU, location) {
+		for _, i := range among {
+			if allocation := &l.Allocations[i]; allocation.Component == part.SKU {
 				units += *at(&allocation.Units)
 			}
 		}
@@ -98,19 +115,17 @@ func (l *Line) capacity(at stage, location string) int64 {
 	return capacity
 }
 
-func (a *Allocation) matches(component, location string) bool {
-	return a.Component == component && (location == "" || inventory.KeyOf(location) == inventory.KeyOf(a.Location))
-}
-
-// shift moves units of the line, no more than its capacity, where they were allocated.
-func (l *Line) shift(stock *inventory.Stock, how transition, quantity int64, location string) error {
+// shift moves units of the line, no more than its capacity, where they were
+// allocated. If they leave the order, dropEmpty must follow.
+func (l *Line) shift(stock *inventory.Stock, how transition, quantity int64, among selection) error {
 	l.Units.move(how.from, how.to, quantity)
+	size := among.size(l)
 	for _, part := range l.parts() {
 		left := quantity * part.Quantity
-		for i := 0; i < len(l.Allocations) && left > 0; i++ {
-			allocation := &l.Allocations[how.nth(i, len(l.Allocations))]
+		for i := 0; i < size && left > 0; i++ {
+			allocation := among.nth(l, how.nth(i, size))
 			units := min(left, *how.from(&allocation.Units))
-			if units == 0 || !allocation.matches(part.SKU, location) {
+			if units == 0 || allocation.Component != part.SKU {
 				continue
 			}
 			left -= units
@@ -123,8 +138,11 @@ func (l *Line) shift(stock *inventory.Stock, how transition, quantity int64, loc
 			}
 		}
 	}
-	l.Allocations = slices.DeleteFunc(l.Allocations, func(a Allocation) bool { return a.Units == Tally{} })
 	return nil
+}
+
+func (l *Line) dropEmpty() {
+	l.Allocations = slices.DeleteFunc(l.Allocations, func(a Allocation) bool { return a.Units == Tally{} })
 }
 
 func (t transition) nth(i, length int) int {
@@ -134,8 +152,9 @@ func (t transition) nth(i, length int) int {
 	return i
 }
 
-// allocate records units that the line has taken.
-func (l *Line) allocate(product *inventory.Product, share inventory.Share, to stage) {
+// allocate records units that the line has taken. One take comes to each location once,
+// so only the earlier allocations, which the line had before it, can be added to.
+func (l *Line) allocate(product *inventory.Product, share inventory.Share, to stage, earlier int) {
 	fresh := Allocation{Location: share.Location, Sale: product.Sale}
 	if len(l.Recipe) > 0 {
 		fresh.Component = product.SKU
@@ -143,7 +162,7 @@ func (l *Line) allocate(product *inventory.Product, share inventory.Share, to st
 	if l.Location != "" {
 		l.Location = share.Location
 	}
-	i := slices.IndexFunc(l.Allocations, func(a Allocation) bool {
+	i := slices.IndexFunc(l.Allocations[:earlier], func(a Allocation) bool {
 		return a.Component == fresh.Component && a.Location == fresh.Location && a.Sale == fresh.Sale
 	})
 	if i < 0 {

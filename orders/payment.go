@@ -29,6 +29,9 @@ func (o *Order) reacquire(stock *inventory.Stock, part Basket) error {
 	if err != nil {
 		return err
 	}
+	for i := range o.Lines {
+		o.Lines[i].dropEmpty()
+	}
 	o.Status, o.Lapsed = Paid, o.has(released)
 	return o.take(stock, more)
 }
@@ -48,26 +51,22 @@ func (o *Order) Refund(stock *inventory.Stock, part Basket, restock bool) (bool,
 func (o *Order) shiftPart(stock *inventory.Stock, how transition, part Basket, movable string) ([]int64, error) {
 	moved := make([]int64, len(o.Lines))
 	// shift moves up to wanted units of a line, and returns how many it could not.
-	shift := func(i int, wanted int64, location string) (int64, error) {
-		quantity := min(wanted, o.Lines[i].capacity(how.from, location))
-		moved[i] += quantity
-		return wanted - quantity, o.Lines[i].shift(stock, how, quantity, location)
+	shift := func(from source, wanted int64) (int64, error) {
+		line := &o.Lines[from.line]
+		quantity := min(wanted, line.capacity(how.from, from.among))
+		moved[from.line] += quantity
+		return wanted - quantity, line.shift(stock, how, quantity, from.among)
 	}
 	if len(part.Items) == 0 {
 		for i := range o.Lines {
-			if _, err := shift(i, inventory.MaxQuantity, ""); err != nil {
+			if _, err := shift(source{line: i}, inventory.MaxQuantity); err != nil {
 				return nil, err
 			}
 		}
 		return moved, nil
 	}
 
-	linesOf := map[inventory.Key][]int{}
-	for n := range o.Lines {
-		i := how.nth(n, len(o.Lines))
-		key := inventory.KeyOf(o.Lines[i].SKU)
-		linesOf[key] = append(linesOf[key], i)
-	}
+	sources := o.sources(how)
 	// Items that name a location go first, so that the others cannot use it up.
 	for _, located := range [...]bool{true, false} {
 		for n, item := range part.Items {
@@ -75,9 +74,9 @@ func (o *Order) shiftPart(stock *inventory.Stock, how transition, part Basket, m
 				continue
 			}
 			left := item.Quantity
-			for _, i := range linesOf[part.Keys[n]] {
+			for _, from := range sources[part.lineKey(n)] {
 				var err error
-				if left, err = shift(i, left, item.Location); err != nil {
+				if left, err = shift(from, left); err != nil {
 					return nil, err
 				}
 			}
@@ -87,6 +86,31 @@ func (o *Order) shiftPart(stock *inventory.Stock, how transition, part Basket, m
 		}
 	}
 	return moved, nil
+}
+
+// source is a line, or the part of one that is at one location.
+type source struct {
+	line  int
+	among selection
+}
+
+// sources lists what an item can draw on, in the order of a transition, by the product and any location that it names.
+func (o *Order) sources(how transition) map[lineKey][]source {
+	sources := make(map[lineKey][]source, len(o.Lines))
+	for n := range o.Lines {
+		i := how.nth(n, len(o.Lines))
+		anywhere := lineKey{product: inventory.KeyOf(o.Lines[i].SKU)}
+		sources[anywhere] = append(sources[anywhere], source{line: i})
+		for j, allocation := range o.Lines[i].Allocations {
+			at := lineKey{anywhere.product, inventory.KeyOf(allocation.Location)}
+			if found := sources[at]; len(found) > 0 && found[len(found)-1].line == i {
+				found[len(found)-1].among = append(found[len(found)-1].among, j)
+			} else {
+				sources[at] = append(found, source{i, selection{j}})
+			}
+		}
+	}
+	return sources
 }
 
 func (o *Order) tooFew(item Item, have int64, movable string) error {

@@ -121,10 +121,11 @@ func (o *Order) keepLines(stock *inventory.Stock, basket Basket) ([]Line, error)
 		if kept {
 			excess = max(0, excess-basket.Items[i].Quantity)
 		}
-		if err := line.shift(stock, drop, excess, ""); err != nil {
+		if err := line.shift(stock, drop, excess, nil); err != nil {
 			return nil, err
 		}
 		if kept {
+			line.dropEmpty()
 			lines[i] = line
 		}
 	}
@@ -158,7 +159,11 @@ func (o *Order) take(stock *inventory.Stock, more []int64) error {
 		to = held
 	}
 	demands := make([]inventory.Demand, 0, len(o.Lines))
-	lineOf := make([]*Line, 0, len(o.Lines))
+	type taker struct {
+		line    *Line
+		earlier int
+	}
+	takers := make([]taker, 0, len(o.Lines))
 	for i, quantity := range more {
 		if quantity == 0 {
 			continue
@@ -171,14 +176,14 @@ func (o *Order) take(stock *inventory.Stock, more []int64) error {
 				return inventory.TooMany(sku)
 			}
 			demands = append(demands, inventory.Demand{Key: inventory.KeyOf(sku), SKU: sku, Location: line.Location, Quantity: quantity * part.Quantity})
-			lineOf = append(lineOf, line)
+			takers = append(takers, taker{line, len(line.Allocations)})
 		}
 	}
 	if len(demands) > MaxProducts {
 		return tooManyProducts()
 	}
 	return stock.Take(demands, o.Status.State(), func(demand int, product *inventory.Product, share inventory.Share) {
-		lineOf[demand].allocate(product, share, to)
+		takers[demand].line.allocate(product, share, to, takers[demand].earlier)
 	})
 }
 

@@ -288,14 +288,24 @@ func (m *model) allocate(line *modelLine, sku string, quantity int64, hold bool)
 	locations := slices.Sorted(maps.Keys(product.onHand))
 	if line.location != "" {
 		locations = []string{line.location}
-	} else if i := slices.IndexFunc(locations, func(location string) bool { return m.sellable(sku, location) >= quantity }); i >= 0 {
-		locations = locations[i:]
+	} else if able := slices.DeleteFunc(slices.Clone(locations), func(location string) bool { return m.sellable(sku, location) < quantity }); len(able) > 0 {
+		locations = []string{slices.MaxFunc(able, func(a, b string) int {
+			return cmp.Compare(min(quantity, m.available(sku, a)), min(quantity, m.available(sku, b)))
+		})}
 	}
 	if _, selling := m.sales[product.sale]; !selling {
 		product.sale = 0
 	}
+	shares := map[string]int64{}
+	for _, backorder := range []bool{false, true} {
+		for _, location := range locations {
+			for ; quantity > 0 && shares[location] < m.sellable(sku, location) && (backorder || shares[location] < m.available(sku, location)); quantity-- {
+				shares[location]++
+			}
+		}
+	}
 	for _, location := range locations {
-		for ; quantity > 0 && m.sellable(sku, location) > 0; quantity-- {
+		for range shares[location] {
 			taken := unit{sku, location, product.sale, "held"}
 			if !hold {
 				taken.state = "sold"

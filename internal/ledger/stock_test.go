@@ -74,6 +74,15 @@ func TestStock(t *testing.T) {
 			{"sell p A:6", "insufficient_stock short=A@:6/2/5"},
 			{"sell p A:5", "ok A=-3/0/3/5"},
 		},
+		"real stock goes before a backorder": {
+			{"count - A@a:0 A@b:4 A@c:6", "ok"},
+			{"set A floor=-5", "ok"},
+			{"order whole A:3", "ok A@a=0/0/0/0 A@b=1/0/3/0"},
+			{"cancel whole", "ok"},
+			{"order least A:8", "ok A@b=4/0/0/0 A@c=-2/0/8/0"},
+			{"cancel least", "ok"},
+			{"order split A:12", "ok A@a=-2/0/2/0 A@b=0/0/4/0 A@c=0/0/6/0"},
+		},
 		"retiring": {
 			{"set A on_hand=5", "ok"},
 			{"cart c A:1", "ok"},

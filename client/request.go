@@ -100,6 +100,9 @@ func (r *request) setQuery(name string, value any) {
 }
 
 func (r *request) setBody(body any) {
+	if hasEmptyItems(body) {
+		r.err = invalid("items", "must not be empty; leave it nil to mean the whole order")
+	}
 	fillIDs(body, r.header.Get(idempotencyHeader))
 	var buffer bytes.Buffer
 	encoder := json.NewEncoder(&buffer)
@@ -109,6 +112,18 @@ func (r *request) setBody(body any) {
 	}
 	r.body = buffer.Bytes()
 	r.header.Set("Content-Type", "application/json")
+}
+
+// hasEmptyItems reports an optional list that the encoder would leave out, so that paying for nothing would pay for all.
+func hasEmptyItems(body any) bool {
+	var items []api.Item
+	switch b := body.(type) {
+	case *api.PayRequest:
+		items = b.Items
+	case *api.CheckoutRequest:
+		items = b.Items
+	}
+	return items != nil && len(items) == 0
 }
 
 // fillIDs names the records that the caller left unnamed. The names come from the key, so the same key gives the same names.

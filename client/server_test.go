@@ -51,6 +51,17 @@ func TestACartBecomesAPaidOrderAndIsRefunded(t *testing.T) {
 	equal(t, must(c.GetAudit(ctx))(t).OK, true)
 }
 
+func TestAnEmptyListOfItemsIsNotTakenForAll(t *testing.T) {
+	c, ctx := shop(t, 5, client.Config{}), t.Context()
+	cart := must(c.CreateCart(ctx, api.CartRequest{Items: order("MUG", 2).Items}))(t)
+	_, err := c.CheckoutCart(ctx, cart.ID, api.CheckoutRequest{Items: []api.Item{}})
+	is(t, err, client.ErrInvalidRequest)
+	must(c.CheckoutCart(ctx, cart.ID, api.CheckoutRequest{}))(t)
+	_, err = c.PayOrder(ctx, cart.ID, api.PayRequest{ID: new("part"), Items: []api.Item{}})
+	is(t, err, client.ErrInvalidRequest)
+	equal(t, must(c.GetStock(ctx, "MUG"))(t).Sold, 0)
+}
+
 // forgetful lets every write through, and loses its first answer.
 type forgetful struct{ seen sync.Map }
 

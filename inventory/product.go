@@ -122,6 +122,17 @@ func (p *Product) IsKit() bool { return len(p.Recipe) > 0 }
 // Stocked reports whether the product exists and has counters of its own.
 func (p *Product) Stocked() bool { return p.Exists() && !p.IsKit() }
 
+// CheckStocked refuses a call on the stock of a product, spelled as its caller did, that is not Stocked.
+func (p *Product) CheckStocked(sku string) error {
+	switch {
+	case !p.Exists():
+		return NoProduct(sku)
+	case p.IsKit():
+		return Refuse(NotFound, "%q is a kit, which has no stock of its own; use its components, or /v1/bundles", sku)
+	}
+	return nil
+}
+
 // Counts sums the product's locations.
 func (p *Product) Counts() Counts {
 	var sum Counts

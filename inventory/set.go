@@ -196,8 +196,5 @@ func (s *Stock) openStocked(sku string) (*slot, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !slots[0].Stocked() {
-		return nil, NoProduct(sku)
-	}
-	return slots[0], nil
+	return slots[0], slots[0].CheckStocked(sku)
 }

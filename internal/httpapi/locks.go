@@ -51,7 +51,7 @@ func (h *handlers) RenewLock(c echo.Context, id string, params api.RenewLockPara
 	if err != nil {
 		return err
 	}
-	ttl, err := orders.ParseTTL(body.TTLSeconds, ledger.LockTTL)
+	ttl, err := orders.ParseTTL(body.TTLSeconds, 0)
 	token, known := ledger.LockToken(id)
 	if !known || (params.LockToken != 0 && params.LockToken != token) {
 		err = cmp.Or(err, ledger.LockLost())

@@ -20,10 +20,8 @@ func (h *handlers) GetStock(c echo.Context, sku string) error {
 		return err
 	}
 	product := stock.Product(key)
-	if product.Exists() && product.IsKit() {
-		return inventory.Refuse(inventory.NotFound, "%q is a kit, which has no stock of its own; read it under /v1/bundles", sku)
-	} else if !product.Exists() {
-		return inventory.NoProduct(sku)
+	if err := product.CheckStocked(sku); err != nil {
+		return err
 	}
 	return respond(c, http.StatusOK, new(showStock(*product)))
 }

@@ -65,14 +65,14 @@ func Acquire(lock Lock, ttl time.Duration) (Command, error) {
 	}}, cmp.Or(err, inventory.CheckID("owner", lock.Owner), checkReason(lock.Reason))
 }
 
-// Renew makes a live lock last for ttl from now.
+// Renew makes a live lock last for ttl from now. With a ttl of zero it lasts for LockTTL, unless it already has longer.
 func Renew(token int64, ttl time.Duration) Command {
 	return Command{Needs: Needs{Lock: token}, apply: func(d *decision) error {
 		if !d.isLive(token) {
 			return LockLost()
 		}
 		renewed := *d.Locks[token]
-		renewed.ExpiresAt = d.Stock.Now.Add(ttl)
+		renewed.ExpiresAt = d.Stock.Now.Add(cmp.Or(ttl, max(LockTTL, renewed.ExpiresAt.Sub(d.Stock.Now))))
 		if err := d.Stock.Refence(renewed.SKUs, token, renewed.ExpiresAt); err != nil {
 			return err
 		}

@@ -13,6 +13,7 @@ import (
 // StartSale creates a sale from its ID, SKUs, times and limit.
 func StartSale(sale inventory.Sale) (Command, error) {
 	skus, keys, err := distinctSKUs(sale.SKUs)
+	err = cmp.Or(err, checkSaleTime("starts_at", sale.StartsAt), checkSaleTime("ends_at", sale.EndsAt))
 	if !sale.EndsAt.IsZero() && !sale.EndsAt.After(sale.StartsAt) {
 		err = cmp.Or[error](err, inventory.Invalid("ends_at", "must be after starts_at"))
 	}
@@ -37,6 +38,15 @@ func StartSale(sale inventory.Sale) (Command, error) {
 		d.Changes.Sales, d.result.Created = append(d.Changes.Sales, started.Serial), true
 		return nil
 	}}, cmp.Or(inventory.CheckID("id", sale.ID), err, inventory.CheckRange("per_customer", sale.PerCustomer, 0, inventory.MaxOnHand))
+}
+
+// checkSaleTime refuses a time that would be stored as none, or that RFC 3339 cannot show in UTC.
+func checkSaleTime(field string, at time.Time) error {
+	const lastYear = 9999
+	if !at.IsZero() && (at.Unix() <= 0 || at.UTC().Year() > lastYear) {
+		return inventory.Invalid(field, "must be after the start of 1970 and no later than the year %d; leave it out for no bound", lastYear)
+	}
+	return nil
 }
 
 // EndSale deletes a sale.

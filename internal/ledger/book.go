@@ -20,6 +20,8 @@ type Book struct {
 	Receipts  map[ReceiptKey]Receipt
 	// Locks has, by token, those that requests, receipts and live fences name.
 	Locks map[int64]*Lock
+	// LastToken is the highest of any lock that is kept. It is ahead of a clock that has gone back.
+	LastToken int64
 
 	Changes Changes
 }

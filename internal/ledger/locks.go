@@ -2,7 +2,6 @@ package ledger
 
 import (
 	"cmp"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -44,13 +43,10 @@ func LockToken(id string) (int64, bool) {
 // Acquire locks the existing products that lock names, for its owner and reason.
 func Acquire(lock Lock, ttl time.Duration) (Command, error) {
 	skus, keys, err := distinctSKUs(lock.SKUs)
-	return Command{Needs: Needs{Claim: keys}, apply: func(d *decision) error {
+	return Command{Needs: Needs{Claim: keys, NewLock: true}, apply: func(d *decision) error {
 		granted := lock
 		granted.AcquiredAt, granted.ExpiresAt = d.Stock.Now, d.Stock.Now.Add(ttl)
-		atLeast := d.Stock.Now.UnixMicro()
-		if changed := d.Changes.Locks; len(changed) > 0 {
-			atLeast = max(atLeast, slices.Max(changed)+1)
-		}
+		atLeast := max(d.Stock.Now.UnixMicro(), d.LastToken+1)
 		var err error
 		if granted.Token, err = d.Stock.Grant(skus, atLeast, granted.ExpiresAt); err != nil {
 			return err
@@ -60,7 +56,7 @@ func Acquire(lock Lock, ttl time.Duration) (Command, error) {
 			granted.SKUs[i] = d.Stock.Product(key).SKU
 		}
 		d.keepLock(&granted)
-		d.result.Created = true
+		d.LastToken, d.result.Created = granted.Token, true
 		return nil
 	}}, cmp.Or(err, inventory.CheckID("owner", lock.Owner), checkReason(lock.Reason))
 }

@@ -35,7 +35,9 @@ type Needs struct {
 	Customer string
 	// Lock is the token of a lock to load with its products' names.
 	Lock int64
-	Sale string
+	// NewLock is set if the command needs the book's LastToken.
+	NewLock bool
+	Sale    string
 }
 
 // Add extends the needs with what an attempt turned out to lack.

@@ -190,6 +190,23 @@ func TestTheLargestRequestsAreStored(t *testing.T) {
 	})
 }
 
+func TestLocksGetTokensOfTheirOwnAfterTheClockGoesBack(t *testing.T) {
+	onBothDatabases(t, func(t *testing.T, f *fixture) {
+		f.do("count - A:1 B:1")
+		// One lock on both products was granted at a time that is now to come.
+		must(f.raw.ExecContext(t.Context(), "UPDATE stock SET fence_token = ?", time.Now().Add(time.Hour).UnixMicro()))
+		for _, sku := range []string{"A", "B"} {
+			request := &ledger.Request{Command: must(ledger.Acquire(ledger.Lock{Owner: "count", SKUs: []string{sku}}, time.Minute))}
+			if _, err := f.Commit([]*ledger.Request{request}, func(*store.Outcome) {}); err != nil {
+				t.Fatalf("locking %s: %v", sku, err)
+			}
+		}
+		if locks := must(f.Locks(t.Context())); len(locks) != 2 {
+			t.Errorf("got the locks %v, want two", locks)
+		}
+	})
+}
+
 func TestRehearseSavesNothing(t *testing.T) {
 	onBothDatabases(t, func(t *testing.T, f *fixture) {
 		f.do("set A on_hand=5")

@@ -60,6 +60,12 @@ func (b *batch) readLocks(s *session, requests []*ledger.Request) error {
 			named = append(named, fence.Token)
 		}
 	}
+	if slices.ContainsFunc(requests, func(request *ledger.Request) bool { return request.Needs.NewLock }) {
+		var err error
+		if b.book.LastToken, err = s.number("SELECT MAX(token) FROM locks"); err != nil {
+			return err
+		}
+	}
 	b.storedLocks = map[int64]bool{}
 	keep := scanLock(func(lock *ledger.Lock) { b.book.Locks[lock.Token], b.storedLocks[lock.Token] = lock, true })
 	if err := eachIn(s, selectLocks(false)+" WHERE token IN (?)", sortedSet(named), keep); err != nil {

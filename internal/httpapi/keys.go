@@ -3,7 +3,6 @@ package httpapi
 import (
 	"cmp"
 	"net/http"
-	"slices"
 
 	"github.com/labstack/echo/v4"
 
@@ -80,18 +79,4 @@ func (h *handlers) ListKeys(c echo.Context, params api.ListKeysParams) error {
 
 func showKey(key store.Key) api.Key {
 	return api.Key{ID: key.ID, Name: key.Name, Role: api.Role(key.Role), CreatedAt: key.Created()}
-}
-
-// pageByID cuts a page from a short list that is sorted by id.
-func pageByID[Item any](all []Item, id func(Item) string, limit *int64, after string) (store.List[Item], error) {
-	paging, pagingErr := paging(limit, after, "")
-	last, err := store.ParseTextCursor(after)
-	if err := cmp.Or(pagingErr, err); err != nil {
-		return store.List[Item]{}, err
-	}
-	rest := slices.DeleteFunc(all, func(item Item) bool { return id(item) <= last })
-	if len(rest) <= paging.Limit {
-		return store.List[Item]{Items: rest}, nil
-	}
-	return store.List[Item]{Items: rest[:paging.Limit], Next: store.TextCursor(id(rest[paging.Limit-1]))}, nil
 }

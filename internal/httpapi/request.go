@@ -1,7 +1,6 @@
 package httpapi
 
 import (
-	"cmp"
 	"context"
 	"io"
 	"net/http"
@@ -16,7 +15,6 @@ import (
 	"github.com/stocklock/stocklock/api"
 	"github.com/stocklock/stocklock/internal/coordinator"
 	"github.com/stocklock/stocklock/internal/ledger"
-	"github.com/stocklock/stocklock/internal/store"
 	"github.com/stocklock/stocklock/inventory"
 )
 
@@ -29,9 +27,6 @@ const (
 	// Bodies of largeBodyBytes or more may together take maxBodiesBytes. Smaller ones cost about as much as their connections.
 	largeBodyBytes = 32 << 10
 	maxBodiesBytes = 128 << 20
-
-	defaultLimit = 100
-	maxLimit     = 1000
 )
 
 // longCalls take as long as the data is large, or as the caller asks.
@@ -125,15 +120,6 @@ func (o *operation) checkURL(address *url.URL) error {
 		}
 	}
 	return nil
-}
-
-func paging(limit *int64, after string, sort api.Sort) (store.Paging, error) {
-	size := valueOr(limit, defaultLimit)
-	var err error
-	if sort != "" && !sort.Valid() {
-		err = inventory.Invalid("sort", "must be oldest or newest")
-	}
-	return store.Paging{After: after, Limit: int(size), Newest: sort == api.SortNewest}, cmp.Or(err, inventory.CheckRange("limit", size, 1, maxLimit))
 }
 
 func valueOr[Value any](value *Value, otherwise Value) Value {

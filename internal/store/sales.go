@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 
+	"github.com/stocklock/stocklock/internal/ledger"
 	"github.com/stocklock/stocklock/inventory"
 )
 
@@ -59,6 +60,16 @@ func (b *batch) saveSales(ctx context.Context, out writer) {
 			out.put(ctx, newSales, serial, sale.ID, micros(sale.StartsAt), micros(sale.EndsAt), sale.PerCustomer, int64(sale.Fingerprint), joinSKUs(sale.SKUs))
 		}
 	}
+}
+
+// Sale returns one sale.
+func (s *Store) Sale(ctx context.Context, id string) (*inventory.Sale, error) {
+	var found *inventory.Sale
+	err := s.reader(ctx).each("SELECT "+saleColumns+", skus FROM sales WHERE id = ?", []any{id}, scanSale(func(sale *inventory.Sale) { found = sale }))
+	if err == nil && found == nil {
+		return nil, ledger.NoSale(id)
+	}
+	return found, unavailable(err)
 }
 
 // Sales returns every sale, oldest first.

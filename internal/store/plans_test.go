@@ -103,7 +103,10 @@ func text(value any) string {
 }
 
 func eachRow(db *sql.DB, query string, args []any, visit func(columns []string, values []any)) {
-	rows := must(db.Query(query, args...))
+	rows, err := db.Query(query, args...)
+	if err != nil {
+		panic(err)
+	}
 	defer rows.Close()
 	for columns := must(rows.Columns()); rows.Next(); {
 		values, targets := make([]any, len(columns)), make([]any, len(columns))
@@ -112,5 +115,7 @@ func eachRow(db *sql.DB, query string, args []any, visit func(columns []string, 
 		}
 		visit(columns, must(values, rows.Scan(targets...)))
 	}
-	must(rows, rows.Err())
+	if err := rows.Err(); err != nil {
+		panic(err)
+	}
 }

@@ -128,7 +128,6 @@ func (w *rowWriter) put(ctx context.Context, into *table, values ...any) {
 	}
 	statement := w.prepared[into]
 	if statement == nil {
-		//nolint:sqlclosecheck // flush closes it.
 		if statement, w.err = w.conn.PrepareContext(ctx, into.head()+placeholders(len(values))+into.tail(w.dialect)); w.err != nil {
 			return
 		}

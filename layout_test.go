@@ -17,13 +17,13 @@ const module = "github.com/stocklock/stocklock/"
 // layers go from the bottom up. A package may import those in earlier layers,
 // and those below its own top folder. A new package must be given a place.
 var layers = [][]string{
-	{"inventory", "api", "lock", "timeouts", "internal/version", "internal/etcdserver", "internal/console"},
+	{"inventory", "api", "lock", "timeouts", "internal/version", "internal/etcdserver", "internal/console", "internal/diskroom"},
 	{"orders", "client", "internal/stockfile"},
 	{"internal/ledger", "internal/demo"},
 	{"internal/store"},
 	{"internal/coordinator", "internal/access"},
 	{"internal/cluster", "internal/events", "internal/importer", "internal/metrics"},
-	{"internal/webhooks", "internal/flash", "internal/retention"},
+	{"internal/webhooks", "internal/flash"},
 	{"internal/httpapi"},
 	{"internal/server"},
 	{"internal/cli"},

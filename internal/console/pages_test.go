@@ -184,6 +184,7 @@ func TestKeyboardAlone(t *testing.T) {
 	s.until(`document.activeElement.innerText === "TEA"`)
 	s.press("k/gs")
 	s.until(`location.hash === "#/stock?q=gs"`)
+	s.until(`!document.querySelector("main").innerText.includes("MUG")`)
 	s.press("\b\b\u001b")
 	s.sees("tbody", "MUG")
 	s.press("j\r")

@@ -57,8 +57,6 @@ func New(config Config) *Service {
 	c := &cache{outbox: out, store: config.Store}
 	c.hits.serve, c.misses.serve = eachOnce(c.read), eachOnce(c.load)
 	if config.Binlog == nil {
-		// Nothing says what changed while no node was running.
-		c.forgetAll()
 		config.Coordinator.BeforeCommit(func(outcome *store.Outcome) { c.forgetTwice(changedKeys(outcome)) })
 	} else {
 		c.blind.Store(true)
@@ -90,6 +88,15 @@ func (s *Service) Close() {
 	// If this fails, the sales' figures lack this node's last orders.
 	_ = s.gate.send(s.gate.saveTallies)
 	s.outbox.leave()
+}
+
+// Start readies the gate and the cache, before the node takes requests.
+func (s *Service) Start(ctx context.Context) {
+	if s.config.Binlog == nil {
+		// Nothing says what changed while no node was running.
+		s.cache.forgetAll()
+	}
+	s.Warm(ctx)
 }
 
 // Warm loads the sales as they are now into this node, and their counts into Redis. If it fails, Run does so later.

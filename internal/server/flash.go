@@ -134,7 +134,7 @@ func (s *Server) startFlash(ctx context.Context) error {
 	settled := func(_, _ []string) {}
 	if s.flash != nil {
 		settled = s.flash.Settled
-		s.flash.Warm(ctx)
+		s.flash.Start(ctx)
 		s.background(s.flash.Run)
 	}
 	if s.queue != nil {

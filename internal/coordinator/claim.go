@@ -56,16 +56,20 @@ func (c *claim) cover(keys keySet, patience time.Duration) error {
 	return err
 }
 
-func (c *claim) covers(keys keySet) bool {
-	if c.held == nil {
+func (c *claim) isWanted() bool { return c != nil && c.held != nil && isClosed(c.held.Wanted()) }
+
+func isClosed(channel <-chan struct{}) bool {
+	select {
+	case <-channel:
+		return true
+	default:
 		return false
 	}
-	select {
-	case <-c.held.Wanted():
+}
+
+func (c *claim) covers(keys keySet) bool {
+	if c.held == nil || c.isWanted() || isClosed(c.held.Lost()) {
 		return false
-	case <-c.held.Lost():
-		return false
-	default:
 	}
 	for key := range keys {
 		if !c.keys.has(key) {

@@ -13,7 +13,11 @@ const (
 	maxSettlingBatch = 1024
 	// leastSplit is the smallest batch that is worth a commit of its own while others wait.
 	leastSplit = 32
+	// Carts of more than shortCartLines share so many products that one large batch writes far fewer rows than two.
+	shortCartLines = 8
 )
+
+func areShort(lines, jobs int) bool { return lines <= shortCartLines*jobs }
 
 type keySet map[inventory.Key]struct{}
 
@@ -58,7 +62,8 @@ func (q *queue) wake() {
 
 // take ends a worker's last batch, and returns its next with the products that
 // it claims. A batch is all that is waiting, up to its bounds; it never waits to fill.
-func (q *queue) take(mine *seat) (batch []*job, keys keySet, open bool) {
+// With overlap, some may be left for the next.
+func (q *queue) take(mine *seat, overlap bool) (batch []*job, keys keySet, open bool) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	defer q.wake()
@@ -67,9 +72,12 @@ func (q *queue) take(mine *seat) (batch []*job, keys keySet, open bool) {
 		other = &q.second
 	}
 	mine.size, mine.keys = 0, nil
-	// The callers of the batch that has ended are often about to call again. Two
-	// even batches keep both this node and the database busy, where a large and a small one would take turns.
-	most := min(q.maxBatch, max(leastSplit, (len(q.jobs)+ended+other.size+1)/2))
+	most := q.maxBatch
+	if overlap && areShort(q.lines, len(q.jobs)) {
+		// The callers of the batch that has ended are often about to call again. Two
+		// even batches keep both this node and the database busy, where a large and a small one would take turns.
+		most = min(most, max(leastSplit, (len(q.jobs)+ended+other.size+1)/2))
+	}
 	switch {
 	case other.size > 0:
 		batch = q.pickBeside(other, most)
@@ -91,6 +99,23 @@ func (q *queue) take(mine *seat) (batch []*job, keys keySet, open bool) {
 	q.lines, q.lookAt = q.lines-linesOf(batch), len(batch)/2
 	mine.size, mine.keys = len(batch), claimsOf(batch)
 	return batch, mine.keys, !q.closed
+}
+
+// topUp adds to a batch the jobs at the front of the queue that need no products but its own.
+func (q *queue) topUp(mine *seat, batch []*job, keys keySet) []*job {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	count, lines := 0, linesOf(batch)
+	for _, job := range q.jobs[:min(len(q.jobs), q.maxBatch-len(batch))] {
+		needs := &job.request.Needs
+		if lines += needs.Lines(); lines > maxBatchLines || slices.ContainsFunc(needs.Claim, func(key inventory.Key) bool { return !keys.has(key) }) {
+			break
+		}
+		count++
+	}
+	batch, q.lines, mine.size = append(batch, q.jobs[:count]...), q.lines-linesOf(q.jobs[:count]), mine.size+count
+	q.jobs = slices.Delete(q.jobs, 0, count)
+	return batch
 }
 
 // pick returns the first jobs that fit, up to a batch's bounds.

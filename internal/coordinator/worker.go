@@ -42,10 +42,12 @@ type worker struct {
 func (w *worker) run() {
 	defer w.claim.release()
 	for w.answer = func() {}; ; {
-		batch, keys, open := w.queue.take(w.seat)
+		// While another node takes turns at the claim, its batch keeps the database busy.
+		overlap := !w.claim.isWanted()
+		batch, keys, open := w.queue.take(w.seat, overlap)
 		switch {
 		case len(batch) > 0:
-			w.serve(batch, keys)
+			w.serve(batch, keys, overlap)
 		case open:
 			w.answer()
 			w.claim.keepUntil(w.seat.ready)
@@ -61,13 +63,13 @@ func (w *worker) run() {
 // Answering takes every core for a while. Under load it waits for this batch's
 // writes, so that it fills the database's time instead of slowing the short
 // round trips that come before them.
-func (w *worker) serve(batch []*job, keys keySet) {
+func (w *worker) serve(batch []*job, keys keySet, overlap bool) {
 	answerPrevious := w.answer
 	defer answerPrevious()
-	if len(batch) < leastSplit/2 || !w.config.Store.IsRemote() {
-		answerPrevious()
-	} else {
+	if overlap && w.config.Store.IsRemote() && len(batch) >= leastSplit/2 && areShort(linesOf(batch), len(batch)) {
 		defer time.AfterFunc(maxAnswerDelay, answerPrevious).Stop()
+	} else {
+		answerPrevious()
 	}
 
 	gathered, started := len(batch), time.Now()
@@ -75,9 +77,15 @@ func (w *worker) serve(batch []*job, keys keySet) {
 	if len(batch) < gathered {
 		keys = claimsOf(batch)
 	}
-	if len(batch) > 0 && (len(keys) == 0 || w.claimProducts(batch, keys)) {
-		w.commit(batch, time.Since(started))
+	waits := w.claim != nil && !w.claim.covers(keys)
+	if len(batch) == 0 || (len(keys) > 0 && !w.claimProducts(batch, keys)) {
+		return
 	}
+	if waits {
+		// Those that came for the same products during the wait need not wait for another turn.
+		batch = slices.DeleteFunc(w.queue.topUp(w.seat, batch, keys), (*job).failIfAbandoned)
+	}
+	w.commit(batch, time.Since(started))
 }
 
 // claimProducts reports whether the batch can go on. If not, its jobs have been dealt with.

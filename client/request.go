@@ -54,6 +54,7 @@ type request struct {
 	query       url.Values
 	header      http.Header
 	body        []byte
+	madeKey     bool  // the Idempotency-Key is the client's own
 	waitSeconds int64 // how long the server was asked to wait
 	err         error // why it cannot be sent
 }
@@ -65,6 +66,7 @@ func newRequest(method, path string, options []Option) *request {
 	}
 	if method != http.MethodGet && r.header.Get(idempotencyHeader) == "" {
 		r.header.Set(idempotencyHeader, NewID())
+		r.madeKey = true
 	}
 	return r
 }
@@ -102,6 +104,10 @@ func (r *request) setQuery(name string, value any) {
 func (r *request) setBody(body any) {
 	if hasEmptyItems(body) {
 		r.err = invalid("items", "must not be empty; leave it nil to mean the whole order")
+	}
+	if r.madeKey && hasOrderID(body) {
+		// The id makes a retry safe, and a key beside it would cost the server another row.
+		r.header.Del(idempotencyHeader)
 	}
 	fillIDs(body, r.header.Get(idempotencyHeader))
 	var buffer bytes.Buffer
@@ -149,3 +155,13 @@ func fillIDs(body any, key string) {
 }
 
 func validHeader(value string) bool { return !strings.ContainsFunc(value, unicode.IsControl) }
+
+func hasOrderID(body any) bool {
+	switch b := body.(type) {
+	case *api.CartRequest:
+		return b.ID != nil
+	case *api.OrderRequest:
+		return b.ID != nil
+	}
+	return false
+}

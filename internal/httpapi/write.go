@@ -24,7 +24,7 @@ type write struct {
 // actID returns the id that names the act: the body's, or else the
 // Idempotency-Key, which then needs no receipt of its own.
 func (w *write) actID(id *string) (string, error) {
-	if id != nil {
+	if id != nil && (*id != w.key || w.key == "") {
 		return *id, inventory.CheckID("id", *id)
 	}
 	key := w.key

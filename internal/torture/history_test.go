@@ -152,7 +152,7 @@ func (r *rig) checkHistory(s *shelf) bool {
 		op.ClientId = i
 		fmt.Fprintf(&lines, "%s to %s: %s\n", time.Duration(op.Call), time.Duration(op.Return), shelfModel.DescribeOperation(op.Input, op.Output))
 	}
-	dir, err := os.MkdirTemp("", "stocklock-history-") //nolint:usetesting // It must outlive the test.
+	dir, err := os.MkdirTemp("", "stocklock-history-") // It must outlive the test.
 	r.check(err)
 	picture := filepath.Join(dir, "history.html")
 	_, info := porcupine.CheckOperationsVerbose(shelfModel, s.history, patience)

@@ -23,7 +23,8 @@ func (s *shop) bySize(ctx context.Context, sizes []int) (*table, error) {
 	}
 	for _, size := range sizes {
 		err := cmp.Or(
-			s.stock(ctx, have, size, func(i int) api.BulkStockItem { return stocked(plainSKU(i)) }),
+			// The hot product is the first.
+			s.stock(ctx, max(1, have), size, func(i int) api.BulkStockItem { return stocked(plainSKU(i)) }),
 			s.place(ctx, have, size, func(i int) api.OrderRequest {
 				order := one(hotSKU)
 				if i%10 != 0 {

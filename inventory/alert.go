@@ -2,9 +2,6 @@ package inventory
 
 import "slices"
 
-// AlertKind names a line that a product has crossed. The values are event types.
-type AlertKind string
-
 // The crossings, each raised once until the product has crossed back.
 const (
 	AlertLow   AlertKind = "stock.low"
@@ -12,13 +9,6 @@ const (
 	AlertBack  AlertKind = "stock.back"
 	AlertShort AlertKind = "stock.short"
 )
-
-// Alert reports a crossing, with the product's counts just after it.
-type Alert struct {
-	Kind                AlertKind
-	SKU                 string
-	Available, Sellable int64
-}
 
 func appendCrossings(alerts []Alert, before, after *Product) []Alert {
 	if !after.Stocked() {

@@ -11,12 +11,6 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-//go:generate msgp -file . -o codec_gen.go -io=false -tests=false
-
-// Only these types are stored. Their fields are written by position, so a new one goes last.
-//msgp:vartuple Counts Level Move Component Alert Shortage Refusal
-//msgp:ignore Product Settings Fence Sale Stock Demand Share Setting Adjustment Outcome Unprepared Holder Change State
-
 // MaxNameLength is the most characters in a SKU, location, id or customer.
 const MaxNameLength = 128
 

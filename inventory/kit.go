@@ -15,12 +15,6 @@ const (
 	MaxKitDepth = 5
 )
 
-// Component is a part of a kit, and how many of it one kit takes.
-type Component struct {
-	SKU      string
-	Quantity int64
-}
-
 // CheckRecipe refuses components that are wrong whatever the stock is, and returns their keys.
 func CheckRecipe(components []Component) ([]Key, error) {
 	if len(components) == 0 || len(components) > MaxComponents {

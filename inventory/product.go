@@ -30,11 +30,6 @@ const (
 	Sold
 )
 
-// Counts are the units in each state, or a change to them.
-type Counts struct {
-	Available, Pre, Locked, Sold int64
-}
-
 // OnHand counts the unsold units.
 func (c Counts) OnHand() int64 { return c.Available + c.Pre + c.Locked }
 
@@ -65,15 +60,6 @@ func Units(state State, quantity int64) Counts {
 	default:
 		return Counts{}
 	}
-}
-
-// Level is a product's stock at one location.
-type Level struct {
-	// Location is spelled as it first was.
-	Location string
-	Counts   Counts
-	// Recounted sums the corrections that counts have made to the units on hand.
-	Recounted int64
 }
 
 // Flow sums the sales, refunds and adjustments that have changed the units on

@@ -6,9 +6,6 @@ import (
 	"time"
 )
 
-// Code names the reason for a refusal. The values are part of the API.
-type Code string
-
 // The reasons for which a rule refuses a request.
 const (
 	InvalidRequest    Code = "invalid_request"
@@ -24,27 +21,6 @@ const (
 	UnknownSKU        Code = "unknown_sku"
 	ProductLocked     Code = "product_locked"
 )
-
-// Refusal is an expected answer to a request. Any other error from a rule,
-// except *Unprepared, is a bug.
-type Refusal struct {
-	Code Code
-	// Detail says what to do. Where there is a Field, it continues that name.
-	Detail    string
-	Field     string
-	State     string
-	SKUs      []string
-	Shortages []Shortage
-	Holders   []Holder `msg:"-"`
-}
-
-// Shortage describes a product of which a request wants more than it may take.
-type Shortage struct {
-	SKU string
-	// Location is set if the request named one, and that one is short.
-	Location                       string
-	Requested, Available, Sellable int64
-}
 
 // Holder describes the lock that keeps a request from a product.
 type Holder struct {

@@ -6,14 +6,6 @@ import (
 	"time"
 )
 
-// Move is one change to one product at one location. A move with no change
-// records that the product was named: a kit was ordered, or a setting changed.
-type Move struct {
-	SKU    string
-	Change Counts
-	After  Level
-}
-
 // Change is what one request did.
 type Change struct {
 	Moves  []Move

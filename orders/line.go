@@ -8,11 +8,6 @@ import (
 	"github.com/stocklock/stocklock/inventory"
 )
 
-// Tally says what has become of each unit of a line or an allocation.
-type Tally struct {
-	Held, Sold, Refunded, Released int64
-}
-
 // Quantity counts all the units.
 func (t Tally) Quantity() int64 { return t.Held + t.Paid() + t.Released }
 
@@ -34,29 +29,6 @@ func (t *Tally) move(from, to stage, quantity int64) {
 	if to != nil {
 		*to(t) += quantity
 	}
-}
-
-// Line is an order's units of one product or kit.
-type Line struct {
-	SKU string
-	// Location is the one that was asked for, or empty for any.
-	Location string
-	Units    Tally
-	// Recipe is what one kit took when the line was added. It is empty for a product.
-	Recipe      []inventory.Component
-	Allocations []Allocation
-	// Since is the order's revision that added the line.
-	Since int64
-}
-
-// Allocation is the part of a line that came from one product at one location.
-type Allocation struct {
-	// Component is empty unless the line is a kit.
-	Component string
-	Location  string
-	Units     Tally
-	// Sale is the serial of the sale in which the units were taken, or zero.
-	Sale int64
 }
 
 // ProductOf returns the SKU of the product that one of the line's allocations draws on.

@@ -14,14 +14,6 @@ import (
 	"github.com/stocklock/stocklock/inventory"
 )
 
-//go:generate msgp -file . -o codec_gen.go -io=false -tests=false
-
-// Only these types are stored. Their fields are written by position, so a new one goes last.
-//msgp:vartuple Order Line Allocation Tally Step
-//msgp:ignore Item Basket Request Purchases
-//msgp:newtime
-//msgp:timezone utc
-
 const (
 	// CartTTL is how long a cart holds its units unless it says otherwise.
 	CartTTL = 10 * time.Minute
@@ -32,9 +24,6 @@ const (
 	// maxSteps keeps an order that is edited or extended without end from growing without end.
 	maxSteps = 100
 )
-
-// Status is an order's stage. The values are part of the API.
-type Status string
 
 // Only Cart and Locked hold units.
 const (
@@ -60,37 +49,6 @@ func (s Status) State() inventory.State {
 	default:
 		return inventory.Sold
 	}
-}
-
-// Order is a cart or an order.
-type Order struct {
-	ID       string
-	Status   Status
-	Customer string
-	Metadata []byte
-	Lines    []Line
-	// ExpiresAt is the deadline, a whole second. It means nothing once the order has ended another way.
-	ExpiresAt time.Time
-	// Fingerprint identifies the request that created the order.
-	Fingerprint uint64
-	// CheckedOut is false while, or if it ended while, the order is a cart.
-	CheckedOut bool
-	// Lapsed is set while units that the deadline released can be bought again.
-	Lapsed bool
-	// Closed is set by a cancel, which is final.
-	Closed bool
-	// Revision counts the changes, and Steps has the first and the latest of them.
-	Revision  int64
-	Steps     []Step
-	Rejection *inventory.Refusal
-}
-
-// Step is one change in an order's timeline.
-type Step struct {
-	Time   time.Time
-	Cause  string
-	Status Status
-	Actor  string
 }
 
 // CreatedAt is the time of the first step.

@@ -169,7 +169,8 @@ func TestAFailedStartSaysWhyInOneLine(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	stranger.User, stranger.Passwd = "stranger", password
+	// The user stays, since MySQL gives an unknown one a refusal of a random kind.
+	stranger.Passwd = password
 	hangsUp := listenAndHangUp(t)
 	for _, tc := range []struct {
 		flags []string

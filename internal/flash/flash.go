@@ -39,11 +39,12 @@ type Config struct {
 
 // Service is safe for concurrent use.
 type Service struct {
-	config Config
-	outbox *outbox
-	gate   *gate
-	cache  *cache
-	intake *intake
+	config  Config
+	outbox  *outbox
+	gate    *gate
+	cache   *cache
+	intake  *intake
+	started bool
 }
 
 // New hooks a service into a coordinator that has not started.
@@ -85,6 +86,9 @@ func (s *Service) Run(ctx context.Context) {
 
 // Close sends what the last commits left for Redis. Call it once the coordinator is closed.
 func (s *Service) Close() {
+	if !s.started {
+		return
+	}
 	// If this fails, the sales' figures lack this node's last orders.
 	_ = s.gate.send(s.gate.saveTallies)
 	s.outbox.leave()
@@ -92,6 +96,7 @@ func (s *Service) Close() {
 
 // Start readies the gate and the cache, before the node takes requests.
 func (s *Service) Start(ctx context.Context) {
+	s.started = true
 	if s.config.Binlog == nil {
 		// Nothing says what changed while no node was running.
 		s.cache.forgetAll()

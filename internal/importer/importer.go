@@ -14,8 +14,8 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/stocklock/stocklock/internal/coordinator"
+	"github.com/stocklock/stocklock/internal/ledger"
 	"github.com/stocklock/stocklock/internal/stockfile"
-	"github.com/stocklock/stocklock/internal/store"
 	"github.com/stocklock/stocklock/inventory"
 	"github.com/stocklock/stocklock/orders"
 )
@@ -23,16 +23,24 @@ import (
 // maxUploads bounds the disk that files take while they arrive or wait their turn.
 const maxUploads = 8
 
+// Store is what an import reads from the database.
+type Store interface {
+	Now(ctx context.Context) (time.Time, error)
+	Stock(ctx context.Context, keys []inventory.Key) (*inventory.Stock, error)
+	Backdate(ctx context.Context, settings []inventory.Setting, countedAt func(i int) time.Time) (int, error)
+	Rehearse(ctx context.Context, requests []*ledger.Request) ([]ledger.Verdict, error)
+}
+
 // Importer is safe for concurrent use. It reads one file at a time, which bounds its memory.
 type Importer struct {
-	store         *store.Store
+	store         Store
 	writes        *coordinator.Coordinator
 	lockWait      time.Duration
 	uploads, turn chan struct{}
 }
 
 // New returns an importer, whose check waits up to lockWait for a locked product.
-func New(db *store.Store, writes *coordinator.Coordinator, lockWait time.Duration) *Importer {
+func New(db Store, writes *coordinator.Coordinator, lockWait time.Duration) *Importer {
 	return &Importer{store: db, writes: writes, lockWait: lockWait, uploads: make(chan struct{}, maxUploads), turn: make(chan struct{}, 1)}
 }
 

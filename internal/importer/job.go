@@ -60,6 +60,7 @@ func (j *job) check(ctx context.Context) (*Summary, error) {
 	return summary.finish(), nil
 }
 
+// rehearse returns what a chunk would do, or nothing if it has bad rows, which it adds to the file's problems.
 func (j *job) rehearse(ctx context.Context, c *chunk) ([]inventory.Outcome, error) {
 	request, err := j.request(c)
 	if request == nil {
@@ -70,11 +71,19 @@ func (j *job) rehearse(ctx context.Context, c *chunk) ([]inventory.Outcome, erro
 		if err != nil {
 			return nil, err
 		}
-		switch verdict := verdicts[0]; {
+		verdict := verdicts[0]
+		switch {
 		case refusedAs(inventory.InvalidRequest, verdict.Err) != nil:
-			return nil, j.findBadRows(ctx, c)
-		case refusedAs(inventory.ProductLocked, verdict.Err) == nil || time.Now().After(deadline):
+			// With no bad row to show, the stock has changed since, and the chunk is still unchecked.
+			known := j.file.Problems.Count
+			if err := j.findBadRows(ctx, c); err != nil || j.file.Problems.Count > known {
+				return nil, err
+			}
+		case refusedAs(inventory.ProductLocked, verdict.Err) == nil:
 			return verdict.Result.Outcomes, verdict.Err
+		}
+		if time.Now().After(deadline) {
+			return nil, verdict.Err
 		}
 	}
 }

@@ -21,13 +21,7 @@ func checkArchive(ctx context.Context, path string) error {
 		return damaged(err)
 	}
 	defer archive.Close()
-	var all, other uint64
-	for _, part := range archive.File {
-		size := min(part.UncompressedSize64, MaxBytes+1)
-		if all += size; !holdsCells(part) {
-			other += size
-		}
-	}
+	all, other := unpackedBytes(archive.File)
 	if all > MaxBytes {
 		return fmt.Errorf("%w: the workbook unpacks to more than %d MiB; save it as CSV, or split it", ErrTooLarge, MaxBytes>>20)
 	}
@@ -45,6 +39,17 @@ func checkArchive(ctx context.Context, path string) error {
 		}
 	}
 	return nil
+}
+
+// unpackedBytes sums the declared sizes of all the parts, and of those that hold no cells.
+func unpackedBytes(parts []*zip.File) (all, other uint64) {
+	for _, part := range parts {
+		size := min(part.UncompressedSize64, MaxBytes+1)
+		if all += size; !holdsCells(part) {
+			other += size
+		}
+	}
+	return all, other
 }
 
 func holdsCells(part *zip.File) bool {

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/stocklock/stocklock/inventory"
 )
 
 // Layout names a way in which shops arrange a stock file.
@@ -188,6 +190,10 @@ func (h *header) check() error {
 		return unreadable("the file is empty; it needs a header such as sku,on_hand")
 	case strings.Contains(strings.Join(h.headings, ""), "\x00"):
 		return unreadable("row %d %s", h.row, notText)
+	case len(h.locations) > inventory.MaxLocations:
+		// Each such column is looked at in every row, and may keep MaxProblems of its own.
+		return unreadable("the header in row %d has %d columns that may be locations, and the limit is %d; split the file",
+			h.row, len(h.locations), inventory.MaxLocations)
 	case h.complete():
 		return nil
 	case h.has(columnSKU):

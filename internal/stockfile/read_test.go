@@ -136,6 +136,7 @@ func TestRows(t *testing.T) {
 		{"an old workbook", "\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "error: the file is an old .xls…"},
 		{"an unknown status", "source_code,sku,status,quantity\nx,A,2,1", "row 2 [status] …"},
 		{"a word among a location's counts", "Handle,Option1 Name,SKU,Oslo\na,,A,few\nb,,B,2", "row 2 [Oslo] …"},
+		{"too many locations", "Handle,COO,SKU" + strings.Repeat(",Oslo", inventory.MaxLocations+1), "error: the header in row 1 has 1001 columns that may be locations…"},
 		{"an endless row", "sku,count\n\"" + strings.Repeat("x", 2*maxRowBytes), "error: row 2 is longer than 1 MiB…"},
 	} {
 		t.Run(c.name, func(t *testing.T) { expect(t, c.text, Options{}, c.want) })

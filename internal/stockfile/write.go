@@ -1,7 +1,9 @@
 package stockfile
 
 import (
+	"archive/zip"
 	"bufio"
+	"bytes"
 	"errors"
 	"io"
 	"iter"
@@ -25,6 +27,9 @@ var exportHeadings = []string{
 	string(columnSKU), string(columnLocation), string(columnOnHand),
 	string(columnLowStock), string(columnFloor), string(columnPerCustomer), string(columnExported),
 }
+
+var errTooMuchForXLSX = inventory.Invalid("format",
+	"cannot be xlsx: this much stock would unpack to more than the %d MiB that an import reads; export as csv", MaxBytes>>20)
 
 // Products yields what is to be exported, or an error that ends it.
 type Products = iter.Seq2[*inventory.Product, error]
@@ -82,7 +87,10 @@ func appendName(line []byte, name string) []byte {
 }
 
 // WriteXLSX writes an export as a workbook. The sheet is gathered in a temporary file, and nothing is written until it is whole.
-func WriteXLSX(to io.Writer, products Products) error {
+// A workbook that Read would find too large is refused.
+func WriteXLSX(to io.Writer, products Products) error { return writeXLSX(to, products, MaxBytes) }
+
+func writeXLSX(to io.Writer, products Products, maxUnpacked uint64) error {
 	book := excelize.NewFile()
 	defer book.Close()
 	sheet, text, err := startSheet(book)
@@ -91,8 +99,8 @@ func WriteXLSX(to io.Writer, products Products) error {
 	}
 	rows := 1
 	err = eachRow(products, func(row exportRow) error {
-		if rows++; rows > excelize.TotalRows {
-			return inventory.Invalid("format", "cannot be xlsx: a sheet holds only %d rows; export as csv", excelize.TotalRows)
+		if rows++; rows > MaxRows {
+			return errTooMuchForXLSX
 		}
 		return sheet.SetRow("A"+strconv.Itoa(rows), []any{
 			excelize.Cell{StyleID: text, Value: guardInSheet(row.sku)},
@@ -106,7 +114,19 @@ func WriteXLSX(to io.Writer, products Products) error {
 	if err := sheet.Flush(); err != nil {
 		return err
 	}
-	return book.Write(to)
+	packed, err := book.WriteToBuffer()
+	if err != nil {
+		return err
+	}
+	archive, err := zip.NewReader(bytes.NewReader(packed.Bytes()), int64(packed.Len()))
+	if err != nil {
+		return err
+	}
+	if size, _ := unpackedBytes(archive.File); size > maxUnpacked {
+		return errTooMuchForXLSX
+	}
+	_, err = packed.WriteTo(to)
+	return err
 }
 
 // startSheet writes the header, and returns the style that keeps a name as text even when it is edited.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/csv"
 	"io"
+	"slices"
 	"strings"
 	"testing"
 
@@ -28,16 +29,20 @@ func product(sku string, counts ...int64) *inventory.Product {
 	return p
 }
 
-func export(t *testing.T, write func(io.Writer, Products) error, products ...*inventory.Product) string {
-	t.Helper()
-	var out bytes.Buffer
-	must(t, write(&out, func(yield func(*inventory.Product, error) bool) {
+func listed(products []*inventory.Product) Products {
+	return func(yield func(*inventory.Product, error) bool) {
 		for _, p := range products {
 			if !yield(p, nil) {
 				return
 			}
 		}
-	}))
+	}
+}
+
+func export(t *testing.T, write func(io.Writer, Products) error, products ...*inventory.Product) string {
+	t.Helper()
+	var out bytes.Buffer
+	must(t, write(&out, listed(products)))
 	return out.String()
 }
 
@@ -68,6 +73,19 @@ func TestASpreadsheetOpensNamesAsText(t *testing.T) {
 			t.Errorf("%s is in a cell of type %d", name, kind)
 		}
 		must(t, book.Close())
+	}
+}
+
+func TestAWorkbookThatCouldNotBeReadBackIsNotWritten(t *testing.T) {
+	const maxUnpacked = 64 << 10
+	for rows, fits := range map[int]bool{50: true, 200: false} {
+		var out bytes.Buffer
+		err := writeXLSX(&out, listed(slices.Repeat([]*inventory.Product{product("A", 1)}, rows)), maxUnpacked)
+		if fits {
+			must(t, err)
+		} else if err == nil || !strings.Contains(err.Error(), "export as csv") || out.Len() > 0 {
+			t.Errorf("%d rows gave %d bytes and %v", rows, out.Len(), err)
+		}
 	}
 }
 

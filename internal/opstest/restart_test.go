@@ -7,22 +7,12 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
-	"time"
 
 	"github.com/stocklock/stocklock/api"
 	"github.com/stocklock/stocklock/client"
 	"github.com/stocklock/stocklock/internal/apitest"
 	"github.com/stocklock/stocklock/internal/testenv"
 )
-
-func eventually(t *testing.T, what string, holds func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(5 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatalf("still waiting for %s", what)
-		}
-	}
-}
 
 // Each caller stays with one node, which is harder than having a load balancer move it.
 func TestARollingRestartUnderLoadFailsNoCall(t *testing.T) {
@@ -57,13 +47,13 @@ func TestARollingRestartUnderLoadFailsNoCall(t *testing.T) {
 	}
 	sells := func(i int) {
 		before := paid[i].Load()
-		eventually(t, "orders", func() bool { return paid[i].Load() > before+20 })
+		testenv.Eventually(t, "orders", func() bool { return paid[i].Load() > before+20 })
 	}
 	for i, node := range cluster.Nodes {
 		sells(i)
 		probe, stopped := apitest.Connect(t, node.URL()), make(chan error, 1)
 		go func() { stopped <- node.Terminate() }()
-		eventually(t, "/readyz to fail", func() bool {
+		testenv.Eventually(t, "/readyz to fail", func() bool {
 			answer, err := probe.Try("GET /readyz", nil)
 			return err == nil && answer.Status == http.StatusServiceUnavailable
 		})

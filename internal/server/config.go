@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -78,8 +79,5 @@ func (c *Config) check() error {
 	case c.SweepInterval <= 0:
 		return errors.New("--sweep-interval must be more than zero")
 	}
-	if err := c.checkPartitions(); err != nil {
-		return err
-	}
-	return c.checkFlash()
+	return cmp.Or(c.checkPartitions(), c.checkEtcd(), c.checkFlash(), c.checkKafka())
 }

@@ -75,13 +75,3 @@ func (s *Server) copyToMySQL(ctx context.Context, copied func(string, int64)) er
 	}
 	return source.CopyTo(ctx, s.store, copied)
 }
-
-func (c *Config) checkPartitions() error {
-	if c.Partitions < 0 || c.Partitions > store.MaxPartitions {
-		return fmt.Errorf("--partitions must be from 1 to %d", store.MaxPartitions)
-	}
-	if c.Partitions > 0 && c.MySQL == "" {
-		return errors.New("--partitions needs --mysql, since SQLite has no partitions")
-	}
-	return nil
-}

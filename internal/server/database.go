@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -17,6 +18,16 @@ import (
 const sqliteFile = "stocklock.db"
 
 func (c *Config) embedsEtcd() bool { return c.Lock == LockEtcd && len(c.Etcd) == 0 }
+
+func (c *Config) checkPartitions() error {
+	if c.Partitions < 0 || c.Partitions > store.MaxPartitions {
+		return fmt.Errorf("--partitions must be from 1 to %d", store.MaxPartitions)
+	}
+	if c.Partitions > 0 && c.MySQL == "" {
+		return errors.New("--partitions needs --mysql, since SQLite has no partitions")
+	}
+	return nil
+}
 
 // lockDataDir keeps a second process out of the folder, where etcd would wait for ever.
 func (s *Server) lockDataDir(context.Context) error {

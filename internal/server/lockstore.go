@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -22,12 +24,27 @@ import (
 )
 
 const (
+	// etcdFolder is emptied at each start, so it must not have the name that a real etcd's folder has.
+	etcdFolder = "embedded-etcd"
+
 	etcdDialTimeout = 5 * time.Second
 	// etcdKeepAlive is the shortest that gRPC allows. It finds a member that has gone silent.
 	etcdKeepAlive = 10 * time.Second
 	// etcdMaxBackoff replaces gRPC's two minutes, for which a node would go on refusing orders after a long outage.
 	etcdMaxBackoff = time.Second
 )
+
+// checkEtcd refuses what etcd's client would drop without a word.
+func (c *Config) checkEtcd() error {
+	plain := func(endpoint string) bool { return strings.HasPrefix(strings.ToLower(endpoint), "http://") }
+	switch {
+	case c.EtcdTLS != (TLS{}) && slices.ContainsFunc(c.Etcd, plain):
+		return errors.New("--etcd-ca, --etcd-cert and --etcd-key need https:// endpoints; an http:// one is never encrypted")
+	case (c.EtcdUser == "") != (c.EtcdPassword == ""):
+		return errors.New("--etcd-user and --etcd-password need each other")
+	}
+	return nil
+}
 
 func (s *Server) openLockStore(ctx context.Context) error {
 	s.lockKind = s.config.Lock
@@ -59,7 +76,7 @@ func (s *Server) openLockStore(ctx context.Context) error {
 
 func (s *Server) connectEtcd(ctx context.Context) (*clientv3.Client, error) {
 	if s.config.embedsEtcd() {
-		embedded, err := etcdserver.Start(ctx, filepath.Join(s.config.DataDir, "etcd"))
+		embedded, err := etcdserver.Start(ctx, filepath.Join(s.config.DataDir, etcdFolder))
 		if err != nil {
 			return nil, err
 		}

@@ -18,7 +18,7 @@ import (
 const (
 	// patience bounds a start or an orderly exit. It covers MySQL's crash recovery on a busy machine.
 	patience = 2 * time.Minute
-	// pollInterval is how often a starting process's log is read.
+	// pollInterval is how often a starting process's log is read, or a condition tried.
 	pollInterval = 10 * time.Millisecond
 	// logTailBytes is how much of a log an error quotes: enough for a stack trace.
 	logTailBytes = 8 << 10

@@ -5,6 +5,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 )
 
 // MySQLVariable names a running server on which tests may create databases.
@@ -104,6 +105,16 @@ func Chromium(t testing.TB) string {
 	path, err := FindChromium()
 	check(t, err)
 	return path
+}
+
+// Eventually polls until something holds, and fails the test if it never does.
+func Eventually(t testing.TB, what string, holds func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(patience); !holds(); time.Sleep(pollInterval) {
+		if time.Now().After(deadline) {
+			t.Fatalf("still waiting for %s after %s", what, patience)
+		}
+	}
 }
 
 func check(t testing.TB, err error) {

@@ -1,7 +1,7 @@
 package bench
 
 func init() {
-	median := section{name: "latency", rank: 70, title: "p50 with few clients, as a ratio to the baseline's", ratio: byP50}
+	median := section{name: "latency", rank: 79, title: "p50 with few clients, as a ratio to the baseline's", ratio: byP50}
 	tail := section{name: "tail", rank: 80, title: "p99 in a crowd, as a ratio to its own p50", ratio: byTail}
 	for _, w := range workloadNames {
 		median.lines = append(median.lines, fewClients(w, 1, 1.5))

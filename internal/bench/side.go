@@ -115,6 +115,14 @@ func startStocklock(nodes int, settings ...setting) func(*deployment) error {
 	}
 }
 
+func (d *deployment) startNode(args []string) (*testenv.NodeProcess, error) {
+	node, err := testenv.StartNodeWith(testenv.NodeOptions{Binary: d.Stocklock, Args: slices.Concat(args, d.ServeArgs), Env: d.ServeEnv})
+	if err == nil {
+		d.cleanups = append(d.cleanups, node.Stop)
+	}
+	return node, err
+}
+
 var textbookReady = regexp.MustCompile(`listening on (\S+)\n`)
 
 // startTextbook runs this program again, so that the scheme, like stocklock, shares no runtime with the load.

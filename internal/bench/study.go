@@ -62,14 +62,6 @@ func (l *lab) startSubject(ctx context.Context, label string, skus []string, arg
 	return s, s.stock(ctx)
 }
 
-func (d *deployment) startNode(args []string) (*testenv.NodeProcess, error) {
-	node, err := testenv.StartNodeWith(testenv.NodeOptions{Binary: d.Stocklock, Args: slices.Concat(args, d.ServeArgs), Env: d.ServeEnv})
-	if err == nil {
-		d.cleanups = append(d.cleanups, node.Stop)
-	}
-	return node, err
-}
-
 // trial is one line of a study that compares two subjects.
 type trial struct {
 	name    string

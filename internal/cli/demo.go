@@ -47,6 +47,6 @@ func serveDemo(ctx context.Context, given server.Config) error {
 	ctx, closeShop := context.WithCancel(ctx)
 	defer closeShop()
 	running.Go(func() { shop.Run(ctx) })
-	fmt.Printf("This is a demo. It ignores every setting but --listen and --admin-key, and its data is deleted when it stops.\nOpen %s/admin\n", node.URL())
+	fmt.Printf("This is a demo. It ignores every setting but --listen, --admin-key and those of the log, and its data is deleted when it stops.\nOpen %s/admin\n", node.URL())
 	return announceAndWait(ctx, node)
 }

@@ -10,7 +10,7 @@ import (
 
 type serveCommand struct {
 	Config server.Config `embed:""`
-	Demo   bool          `help:"Run a throwaway shop with simulated buyers. Every other setting but --listen and --admin-key is ignored."`
+	Demo   bool          `help:"Run a throwaway shop with simulated buyers. Every other setting but --listen, --admin-key and those of the log is ignored."`
 }
 
 func (c *serveCommand) Run(ctx context.Context) error {

@@ -8,13 +8,13 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	cdpbrowser "github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/chromedp"
 
 	"github.com/stocklock/stocklock/api"
 	"github.com/stocklock/stocklock/client"
+	"github.com/stocklock/stocklock/internal/testenv"
 )
 
 func TestACountPassesThroughItsOwnLock(t *testing.T) {
@@ -190,15 +190,10 @@ func TestAFileIsPreviewedImportedAndExported(t *testing.T) {
 	})
 	check(t, err)
 	s.click("Export CSV")
-	for deadline := time.Now().Add(patience); ; time.Sleep(pollEvery) {
-		saved, err := os.ReadFile(filepath.Join(folder, "stock.csv"))
-		if strings.Contains(string(saved), "JUG") {
-			break
-		}
-		if time.Now().After(deadline) {
-			t.Fatalf("the export is %q: %v", saved, err)
-		}
-	}
+	testenv.Eventually(t, "the export", func() bool {
+		saved, _ := os.ReadFile(filepath.Join(folder, "stock.csv"))
+		return strings.Contains(string(saved), "JUG")
+	})
 }
 
 func TestASaleIsSetUpAndDeleted(t *testing.T) {

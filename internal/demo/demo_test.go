@@ -10,7 +10,6 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"time"
 
 	"github.com/stocklock/stocklock/api"
 	"github.com/stocklock/stocklock/client"
@@ -32,15 +31,6 @@ func connect(t *testing.T, url, key string) *client.Client {
 	return caller
 }
 
-func eventually(t *testing.T, what string, holds func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(20 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatal("never saw", what)
-		}
-	}
-}
-
 func TestTheShopBuysCountsAndRestocksAndItsBooksBalance(t *testing.T) {
 	t.Parallel()
 	node := testenv.Node(t)
@@ -59,18 +49,18 @@ func TestTheShopBuysCountsAndRestocksAndItsBooksBalance(t *testing.T) {
 	defer closeShop()
 
 	for _, status := range []api.OrderStatus{api.OrderStatusCart, api.OrderStatusLocked, api.OrderStatusPaid, api.OrderStatusCancelled} {
-		eventually(t, "an order that is "+string(status), func() bool {
+		testenv.Eventually(t, "an order that is "+string(status), func() bool {
 			orders, err := caller.ListOrders(ctx, api.ListOrdersParams{Status: status})
 			check(t, err)
 			return len(orders.Items) > 0
 		})
 	}
-	eventually(t, "a stock count", func() bool {
+	testenv.Eventually(t, "a stock count", func() bool {
 		locks, err := caller.ListLocks(ctx, api.ListLocksParams{})
 		check(t, err)
 		return slices.ContainsFunc(locks.Items, func(lock api.Lock) bool { return lock.Kind == api.LockKindAPI })
 	})
-	eventually(t, "a delivery", func() bool {
+	testenv.Eventually(t, "a delivery", func() bool {
 		events, err := caller.ListEvents(ctx, api.ListEventsParams{Type: []api.EventType{api.EventTypeStockChanged}, Sort: api.SortNewest})
 		check(t, err)
 		return slices.ContainsFunc(events.Items, func(event api.Event) bool { return event.Data.Reason == "delivery" })
@@ -98,7 +88,7 @@ func TestTheDemoIgnoresRealStoresAndLeavesNothing(t *testing.T) {
 	defer node.Stop()
 
 	caller := connect(t, node.URL(), key)
-	eventually(t, "units being held", func() bool {
+	testenv.Eventually(t, "units being held", func() bool {
 		status, err := caller.GetStatus(t.Context())
 		check(t, err)
 		return status.Units.Pre+status.Units.Locked > 0

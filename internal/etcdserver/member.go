@@ -2,7 +2,6 @@ package etcdserver
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"go.etcd.io/etcd/client/pkg/v3/transport"
@@ -60,24 +59,4 @@ func StartMember(ctx context.Context, member MemberConfig) (*Server, error) {
 		return nil, fmt.Errorf("start etcd: %w", err)
 	}
 	return whenReady(ctx, etcd)
-}
-
-// Run runs a member until ctx ends, which is not an error, or until the member fails.
-func Run(ctx context.Context, member MemberConfig) error {
-	server, err := StartMember(ctx, member)
-	if err != nil {
-		if ctx.Err() != nil && errors.Is(err, ctx.Err()) {
-			return nil
-		}
-		return err
-	}
-	defer server.Close()
-	select {
-	case <-ctx.Done():
-		return nil
-	case err := <-server.etcd.Err():
-		return fmt.Errorf("etcd: %w", err)
-	case <-server.etcd.Server.StopNotify():
-		return errStopped
-	}
 }

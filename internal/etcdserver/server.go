@@ -22,8 +22,6 @@ const walSegmentBytes = 8 << 20
 
 func init() { wal.SegmentSizeBytes = walSegmentBytes }
 
-var errStopped = errors.New("etcd stopped by itself")
-
 // Server is a running etcd.
 type Server struct {
 	etcd    *embed.Etcd
@@ -57,7 +55,7 @@ func newConfig(name, dir, history string) *embed.Config {
 }
 
 func whenReady(ctx context.Context, etcd *embed.Etcd) (*Server, error) {
-	err := errStopped
+	err := errors.New("etcd stopped by itself")
 	select {
 	case <-etcd.Server.ReadyNotify():
 		return &Server{etcd: etcd, client: v3client.New(etcd.Server)}, nil

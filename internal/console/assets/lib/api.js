@@ -32,6 +32,9 @@ export class Problem extends Error {
   }
 }
 
+/** Whether the server refused the request itself, so that asking again would not help. */
+export const isRefusal = (error) => error.status >= 400 && error.status < 500;
+
 export function queryString(fields = {}) {
   const text = String(new URLSearchParams(Object.entries(fields).filter(([, value]) => value)));
   return text && `?${text}`;

@@ -1,3 +1,4 @@
+import { isRefusal } from "./api.js";
 import { shared, useLayoutEffect, useState } from "./view.js";
 
 const EVERY_MS = 2000;
@@ -34,7 +35,7 @@ export function useLive(load, inputs, every = EVERY_MS) {
         );
       if (ended) return;
       setState((last) => {
-        const passing = answer.error && !(answer.error.status >= 400 && answer.error.status < 500);
+        const passing = answer.error && !isRefusal(answer.error);
         return { key, write, data: passing && last.key === key ? last.data : undefined, ...answer };
       });
       timer = setTimeout(due, Math.max(every, Math.min(MAX_REST_MS, REST_FACTOR * (performance.now() - started))));

@@ -1,5 +1,5 @@
 // The small pieces that every page is made of.
-import { may } from "../lib/api.js";
+import { isRefusal, may } from "../lib/api.js";
 import { link } from "../lib/route.js";
 import { html, useLayoutEffect, useState } from "../lib/view.js";
 import { Icon } from "./icon.js";
@@ -31,7 +31,7 @@ export const Failure = ({ error, children }) => html`<div class="failure" role="
 export function Loaded({ live: { data, error, loading }, children }) {
   return html`<div class="loaded" aria-busy=${loading}>
     ${error && data && html`<div class="stale" role="status" title=${error.message}>Out of date. ${error.message}</div>`}
-    ${data ? children(data) : error ? html`<${Failure} error=${error}>${!(error.status >= 400 && error.status < 500) && "The console keeps trying."}<//>` : html`<div class="empty waiting">Loading…</div>`}
+    ${data ? children(data) : error ? html`<${Failure} error=${error}>${!isRefusal(error) && "The console keeps trying."}<//>` : html`<div class="empty waiting">Loading…</div>`}
   </div>`;
 }
 

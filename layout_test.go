@@ -17,6 +17,7 @@ const module = "github.com/stocklock/stocklock/"
 // layers go from the bottom up. A package may import those in earlier layers,
 // and those below its own top folder. A new package must be given a place.
 var layers = [][]string{
+	{"internal/wake"},
 	{"inventory", "api", "lock", "timeouts", "internal/version", "internal/etcdserver", "internal/console", "internal/diskroom"},
 	{"orders", "client", "internal/stockfile"},
 	{"internal/ledger", "internal/demo"},

@@ -16,7 +16,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/stocklock/stocklock/timeouts/internal/wake"
+	"github.com/stocklock/stocklock/internal/wake"
 )
 
 const (

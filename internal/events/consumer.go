@@ -11,6 +11,7 @@ import (
 	"github.com/stocklock/stocklock/api"
 	"github.com/stocklock/stocklock/internal/ledger"
 	"github.com/stocklock/stocklock/internal/store"
+	"github.com/stocklock/stocklock/internal/wake"
 )
 
 const (
@@ -60,7 +61,7 @@ func (f *Feed) Follow(ctx context.Context, lease store.Lease, consumer Consumer)
 		}
 		if err != nil {
 			f.log.Warn("a consumer could not read the feed or keep its place", "consumer", consumer.Name, "error", err)
-			sleep(ctx, follower.retries.NextBackOff())
+			wake.Sleep(ctx, follower.retries.NextBackOff())
 		}
 	}
 }
@@ -120,7 +121,7 @@ func (f *follower) deliver(ctx context.Context, cursor store.Cursor, page Page) 
 	cursor.Failures++
 	cursor.LastError, cursor.NextAttemptAt = fmt.Sprintf("%.*s", maxErrorLength, failure), time.Now().Add(pause)
 	f.log.Warn("a delivery failed", "consumer", f.Name, "failures", cursor.Failures, "error", cursor.LastError)
-	defer sleep(ctx, pause)
+	defer wake.Sleep(ctx, pause)
 	return f.save(ctx, cursor)
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/stocklock/stocklock/internal/coordinator"
 	"github.com/stocklock/stocklock/internal/ledger"
 	"github.com/stocklock/stocklock/internal/store"
+	"github.com/stocklock/stocklock/internal/wake"
 )
 
 const (
@@ -30,7 +31,7 @@ type Feed struct {
 	node  string
 	log   *slog.Logger
 	// committed tells Run that this node has committed something that a reader waits for.
-	committed chan struct{}
+	committed wake.Signal
 
 	mu sync.Mutex
 	// head is the newest that this node has seen. moved is closed and replaced when it changes.
@@ -44,7 +45,7 @@ type Feed struct {
 func NewFeed(database *store.Store, node string, log *slog.Logger) *Feed {
 	return &Feed{
 		store: database, node: node, log: log,
-		committed: make(chan struct{}, 1), moved: make(chan struct{}), readers: map[ledger.EventTypes]int{},
+		committed: wake.New(), moved: make(chan struct{}), readers: map[ledger.EventTypes]int{},
 	}
 }
 
@@ -158,16 +159,13 @@ func (f *Feed) refresh(ctx context.Context) (store.Head, error) {
 // AfterCommit is the coordinator's hook.
 func (f *Feed) AfterCommit(batch coordinator.Batch) {
 	if f.isWanted(batch.EventTypes) {
-		select {
-		case f.committed <- struct{}{}:
-		default:
-		}
+		f.committed.Raise()
 	}
 }
 
 // Run wakes waiting readers until ctx ends. With none, it leaves the database alone.
 func (f *Feed) Run(ctx context.Context) {
-	for sleep(ctx, numberingRest) {
+	for wake.Sleep(ctx, numberingRest) {
 		select {
 		case <-ctx.Done():
 		case <-f.committed:
@@ -180,15 +178,5 @@ func (f *Feed) Run(ctx context.Context) {
 			}
 			cancel()
 		}
-	}
-}
-
-// sleep reports false if ctx ended first.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return ctx.Err() == nil
 	}
 }

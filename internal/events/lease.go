@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/stocklock/stocklock/internal/store"
+	"github.com/stocklock/stocklock/internal/wake"
 )
 
 const (
@@ -25,7 +26,7 @@ func (f *Feed) Lead(ctx context.Context, name string, job func(context.Context, 
 		if until, held := f.takeLease(ctx, lease); held {
 			f.lead(ctx, lease, until, job)
 		}
-		if !sleep(ctx, leaseInterval) {
+		if !wake.Sleep(ctx, leaseInterval) {
 			return
 		}
 	}
@@ -38,7 +39,7 @@ func (f *Feed) lead(ctx context.Context, lease store.Lease, until time.Time, job
 	defer lapse.Stop()
 	var renewing sync.WaitGroup
 	renewing.Go(func() {
-		for sleep(ctx, leaseInterval) {
+		for wake.Sleep(ctx, leaseInterval) {
 			if until, held := f.takeLease(ctx, lease); held {
 				lapse.Reset(time.Until(until))
 			}

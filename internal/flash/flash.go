@@ -19,6 +19,7 @@ import (
 	"github.com/stocklock/stocklock/internal/flash/queue"
 	"github.com/stocklock/stocklock/internal/ledger"
 	"github.com/stocklock/stocklock/internal/store"
+	"github.com/stocklock/stocklock/internal/wake"
 	"github.com/stocklock/stocklock/inventory"
 )
 
@@ -49,9 +50,9 @@ type Service struct {
 
 // New hooks a service into a coordinator that has not started.
 func New(config Config) *Service {
-	out := &outbox{link: &link{keyspace: newKeyspace(config.Prefix), client: config.Redis, log: config.Log}, node: config.Node, wake: make(chan struct{}, 1)}
+	out := &outbox{link: &link{keyspace: newKeyspace(config.Prefix), client: config.Redis, log: config.Log}, node: config.Node, added: wake.New()}
 
-	g := &gate{outbox: out, store: config.Store, coordinator: config.Coordinator, doubted: make(chan struct{}, 1), suspects: map[inventory.Key]struct{}{}}
+	g := &gate{outbox: out, store: config.Store, coordinator: config.Coordinator, doubted: wake.New(), suspects: map[inventory.Key]struct{}{}}
 	g.takes.serve, g.refusals.serve = g.take, g.confirm
 	g.catalogue.Store(&catalogue{})
 

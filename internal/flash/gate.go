@@ -14,6 +14,7 @@ import (
 	"github.com/stocklock/stocklock/internal/coordinator"
 	"github.com/stocklock/stocklock/internal/ledger"
 	"github.com/stocklock/stocklock/internal/store"
+	"github.com/stocklock/stocklock/internal/wake"
 	"github.com/stocklock/stocklock/inventory"
 	"github.com/stocklock/stocklock/orders"
 )
@@ -44,7 +45,7 @@ type gate struct {
 	refusals    batcher[*ledger.Request, *inventory.Refusal]
 
 	// doubted asks for an early sync. syncing lets one run at a time.
-	doubted chan struct{}
+	doubted wake.Signal
 	syncing sync.Mutex
 	// suspects may be kits that draw on a sale.
 	suspectsMu sync.Mutex
@@ -130,7 +131,7 @@ func (g *gate) screen(ctx context.Context, known *catalogue, placements []Placem
 			a.ruling = rulings[i]
 		}
 		// The orders of a batch would be waiting for each other.
-		if len(placements) > 1 || rulings[0] != contended || pause > lastPause || !sleep(ctx, pause) {
+		if len(placements) > 1 || rulings[0] != contended || pause > lastPause || !wake.Sleep(ctx, pause) {
 			break
 		}
 	}
@@ -216,7 +217,7 @@ func (g *gate) confirm(requests []*ledger.Request) ([]*inventory.Refusal, error)
 	for i, verdict := range verdicts {
 		if verdict.Result.Created {
 			// Redis was wrong. The later orders were judged as if this one had been placed, which it may never be.
-			signal(g.doubted)
+			g.doubted.Raise()
 			break
 		}
 		refusal, refused := errors.AsType[*inventory.Refusal](verdict.Err)
@@ -236,7 +237,7 @@ func (g *gate) noteCommit(outcome *store.Outcome) {
 			continue
 		}
 		if known.sales[product.Sale] == nil {
-			signal(g.doubted)
+			g.doubted.Raise()
 		}
 		known.setSoldOut(product.Key, sellable(product) == 0)
 		for counter, count := range countsOf(product) {

@@ -10,6 +10,7 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/stocklock/stocklock/internal/ledger"
+	"github.com/stocklock/stocklock/internal/wake"
 	"github.com/stocklock/stocklock/inventory"
 )
 
@@ -29,7 +30,7 @@ const (
 
 // run keeps the catalogue and the counts in step with the database.
 func (g *gate) run(ctx context.Context) {
-	for took := time.Duration(0); sleep(ctx, min(doubtRest*took, leastSyncInterval)); {
+	for took := time.Duration(0); wake.Sleep(ctx, min(doubtRest*took, leastSyncInterval)); {
 		select {
 		case <-ctx.Done():
 			return
@@ -153,7 +154,7 @@ func (g *gate) lookForKits(known *catalogue, placement Placement) {
 	unexpected := func(key inventory.Key) bool { return known.covers(key) && known.kits[key] == nil && !expected[key] }
 	if slices.ContainsFunc(needed, unexpected) {
 		g.suspect(known, lines...)
-		signal(g.doubted)
+		g.doubted.Raise()
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
+	"github.com/stocklock/stocklock/internal/wake"
 	"github.com/stocklock/stocklock/inventory"
 )
 
@@ -23,8 +24,8 @@ const (
 // What cannot be sent is dropped: the gap in the beats then empties the cache, and the gate's counts are compared anyway.
 type outbox struct {
 	*link
-	node string
-	wake chan struct{}
+	node  string
+	added wake.Signal
 
 	mu      sync.Mutex
 	pending parcel
@@ -51,7 +52,7 @@ func (o *outbox) add(change func(*parcel)) {
 	o.mu.Lock()
 	change(&o.pending)
 	o.mu.Unlock()
-	signal(o.wake)
+	o.added.Raise()
 }
 
 func (o *outbox) run(ctx context.Context) {
@@ -61,7 +62,7 @@ func (o *outbox) run(ctx context.Context) {
 		select {
 		case <-ctx.Done():
 			return
-		case <-o.wake:
+		case <-o.added:
 			o.flush()
 		case <-beats.C:
 			o.deliver(true)

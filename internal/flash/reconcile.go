@@ -11,6 +11,7 @@ import (
 
 	"github.com/stocklock/stocklock/internal/coordinator"
 	"github.com/stocklock/stocklock/internal/ledger"
+	"github.com/stocklock/stocklock/internal/wake"
 	"github.com/stocklock/stocklock/inventory"
 )
 
@@ -59,7 +60,7 @@ func (s *Service) Reconcile(ctx context.Context) (Reconciliation, error) {
 // reconcileInTurn reconciles once in each interval, on whichever node asks first.
 func (s *Service) reconcileInTurn(ctx context.Context) {
 	interval := s.config.ReconcileInterval
-	for sleep(ctx, interval/turnChecks) {
+	for wake.Sleep(ctx, interval/turnChecks) {
 		var turn *redis.BoolCmd
 		err := s.outbox.send(func(ctx context.Context, pipe redis.Pipeliner) {
 			turn = pipe.SetNX(ctx, s.outbox.reconciling, s.config.Node, interval)
@@ -140,7 +141,7 @@ func (c *cache) compare(ctx context.Context, keys []inventory.Key) (checked int,
 // convict gives changes in flight time to arrive, and then deletes the suspects that are still there.
 // An entry that was deleted and read again is never the same, since it has the token of another lease.
 func (c *cache) convict(ctx context.Context, suspects []suspect) ([]ledger.Drift, error) {
-	if !sleep(ctx, cacheRightWithin) {
+	if !wake.Sleep(ctx, cacheRightWithin) {
 		return nil, ctx.Err()
 	}
 	c.flush()

@@ -19,6 +19,7 @@ import (
 	"github.com/stocklock/stocklock/internal/events"
 	"github.com/stocklock/stocklock/internal/ledger"
 	"github.com/stocklock/stocklock/internal/store"
+	"github.com/stocklock/stocklock/internal/wake"
 )
 
 const (
@@ -40,12 +41,12 @@ type Service struct {
 	log    *slog.Logger
 	client *http.Client
 	// changed tells Run that this node has created or deleted one.
-	changed chan struct{}
+	changed wake.Signal
 }
 
 // New returns a service that sends nothing until Run.
 func New(database *store.Store, feed *events.Feed, log *slog.Logger) *Service {
-	return &Service{store: database, feed: feed, log: log, client: newClient(), changed: make(chan struct{}, 1)}
+	return &Service{store: database, feed: feed, log: log, client: newClient(), changed: wake.New()}
 }
 
 // Create subscribes a URL to the events from now on. Its result alone has the secret.
@@ -61,7 +62,7 @@ func (s *Service) Create(ctx context.Context, request *api.WebhookRequest, recei
 	if err != nil {
 		return shown, false, err
 	}
-	s.nudge()
+	s.changed.Raise()
 	shown, err = s.Describe(ctx, webhook)
 	shown.Secret = webhook.Secret
 	return shown, created, err
@@ -69,7 +70,7 @@ func (s *Service) Create(ctx context.Context, request *api.WebhookRequest, recei
 
 // Delete ends a subscription.
 func (s *Service) Delete(ctx context.Context, id string, receipt ledger.Receipt) (retried bool, err error) {
-	defer s.nudge()
+	defer s.changed.Raise()
 	return s.store.DeleteWebhook(ctx, id, receipt)
 }
 
@@ -97,13 +98,6 @@ func (s *Service) DescribeAll(ctx context.Context) ([]api.Webhook, error) {
 		shown[i], err = s.Describe(ctx, webhooks[i])
 	}
 	return shown, err
-}
-
-func (s *Service) nudge() {
-	select {
-	case s.changed <- struct{}{}:
-	default:
-	}
 }
 
 // Run takes this node's turns at sending, until ctx ends. While there is no webhook, it takes no lease.

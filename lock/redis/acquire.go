@@ -11,6 +11,7 @@ import (
 	redsyncredis "github.com/go-redsync/redsync/v4/redis"
 	"github.com/redis/go-redis/v9"
 
+	"github.com/stocklock/stocklock/internal/wake"
 	"github.com/stocklock/stocklock/lock"
 )
 
@@ -72,7 +73,7 @@ func (l *Locker) Acquire(ctx context.Context, request lock.Request) (lock.Lock, 
 func (l *Locker) newTicket(names []string) (*ticket, error) {
 	t := &ticket{
 		locker: l, id: l.name + "-" + strconv.FormatUint(l.serial.Add(1), 10),
-		names: names, mutexes: make([]*redsync.Mutex, len(names)), changed: make(chan struct{}, 1),
+		names: names, mutexes: make([]*redsync.Mutex, len(names)), changed: wake.New(),
 	}
 	t.life, t.cancel = context.WithCancel(context.Background())
 	t.wanted, t.want = context.WithCancel(context.Background())

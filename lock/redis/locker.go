@@ -116,10 +116,7 @@ func (l *Locker) listen(client redis.UniversalClient) {
 		case news == "lost":
 			t.end()
 		default:
-			select {
-			case t.changed <- struct{}{}:
-			default:
-			}
+			t.changed.Raise()
 		}
 	}
 }

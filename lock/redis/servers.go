@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/redis/go-redis/v9"
+
+	"github.com/stocklock/stocklock/internal/wake"
 )
 
 const (
@@ -124,12 +126,7 @@ func (l *Locker) markDown(s *server) {
 	}
 	go func() {
 		defer s.down.Store(false)
-		for {
-			select {
-			case <-time.After(retryInterval):
-			case <-l.life.Done():
-				return
-			}
+		for wake.Sleep(l.life, retryInterval) {
 			if _, err := l.ping(l.life, s.client); err == nil {
 				return
 			}

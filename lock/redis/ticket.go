@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-redsync/redsync/v4"
 
+	"github.com/stocklock/stocklock/internal/wake"
 	"github.com/stocklock/stocklock/lock"
 )
 
@@ -21,7 +22,7 @@ type ticket struct {
 	names   []string // sorted
 	mutexes []*redsync.Mutex
 
-	changed chan struct{} // wakes its Acquire
+	changed wake.Signal // wakes its Acquire
 	// life ends with the lock. wanted is a context only for its channel, which may be closed twice.
 	life, wanted context.Context
 	cancel, want context.CancelFunc
@@ -52,12 +53,7 @@ func (t *ticket) startRenewing() {
 	go func() {
 		defer t.expiry.Stop()
 		interval := t.locker.ttl / renewalsPerTTL
-		for pause := interval; ; {
-			select {
-			case <-time.After(pause):
-			case <-t.life.Done():
-				return
-			}
+		for pause := interval; wake.Sleep(t.life, pause); {
 			if pause = interval; t.Renew(t.life) != nil {
 				pause = retryInterval
 			}

@@ -14,7 +14,7 @@ import (
 
 	clientv3 "go.etcd.io/etcd/client/v3"
 
-	"github.com/stocklock/stocklock/timeouts/internal/wake"
+	"github.com/stocklock/stocklock/internal/wake"
 )
 
 const (
@@ -52,10 +52,7 @@ func New(client *clientv3.Client, prefix string) *Alarm {
 		defer close(a.stopped)
 		for ctx.Err() == nil {
 			a.listen(ctx)
-			select {
-			case <-time.After(retryInterval):
-			case <-ctx.Done():
-			}
+			wake.Sleep(ctx, retryInterval)
 		}
 	}()
 	return a

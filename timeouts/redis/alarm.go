@@ -15,7 +15,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
-	"github.com/stocklock/stocklock/timeouts/internal/wake"
+	"github.com/stocklock/stocklock/internal/wake"
 )
 
 const (

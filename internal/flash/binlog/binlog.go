@@ -18,6 +18,7 @@ import (
 	"github.com/go-sql-driver/mysql"
 
 	"github.com/stocklock/stocklock/internal/store"
+	"github.com/stocklock/stocklock/internal/wake"
 	"github.com/stocklock/stocklock/inventory"
 )
 
@@ -98,10 +99,8 @@ func (f *Follower) Run(ctx context.Context, sink Sink) {
 		if refusal, ok := errors.AsType[*binlogmysql.MyError](err); ok && refusal.Code == binlogmysql.ER_MASTER_FATAL_ERROR_READING_BINLOG {
 			f.position = position{}
 		}
-		select {
-		case <-ctx.Done():
+		if !wake.Sleep(ctx, retryPause) {
 			return
-		case <-time.After(retryPause):
 		}
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/stocklock/stocklock/internal/coordinator"
 	"github.com/stocklock/stocklock/internal/ledger"
 	"github.com/stocklock/stocklock/internal/store"
+	"github.com/stocklock/stocklock/internal/wake"
 	"github.com/stocklock/stocklock/inventory"
 )
 
@@ -48,7 +49,7 @@ func (q *Queue) consume(ctx context.Context, settled func(stored, dropped []stri
 			if q.IsUp() {
 				q.config.Log.WarnContext(ctx, "orders could not be read from Kafka", "error", err)
 			}
-			sleep(ctx, checkInterval)
+			wake.Sleep(ctx, checkInterval)
 		}
 		if records := fetches.Records(); len(records) > 0 {
 			d := delivery{Queue: q}
@@ -104,7 +105,7 @@ func (d *delivery) settle(ctx context.Context, records []*kgo.Record) bool {
 		}
 	}
 	for undecided = d.decide(ctx, undecided); len(undecided) > 0; undecided = d.decide(ctx, undecided) {
-		if !sleep(ctx, retryPause) {
+		if !wake.Sleep(ctx, retryPause) {
 			return false
 		}
 	}
@@ -116,7 +117,7 @@ func (d *delivery) settle(ctx context.Context, records []*kgo.Record) bool {
 		}
 		sent, err := d.produce(ctx, copies...)
 		if d.forwards = d.forwards[sent:]; err != nil {
-			if d.note(err); !sleep(ctx, checkInterval) {
+			if d.note(err); !wake.Sleep(ctx, checkInterval) {
 				return false
 			}
 		}

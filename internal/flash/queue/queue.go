@@ -19,6 +19,7 @@ import (
 
 	"github.com/stocklock/stocklock/internal/coordinator"
 	"github.com/stocklock/stocklock/internal/store"
+	"github.com/stocklock/stocklock/internal/wake"
 )
 
 const (
@@ -108,7 +109,7 @@ func (q *Queue) Run(ctx context.Context, settled func(stored, dropped []string))
 		if q.IsUp() {
 			start()
 		}
-		if !sleep(ctx, checkInterval) {
+		if !wake.Sleep(ctx, checkInterval) {
 			return
 		}
 		q.check(ctx)
@@ -226,14 +227,4 @@ func (q *Queue) Lag(ctx context.Context) (int64, error) {
 		lag += max(0, end.Offset-max(start.Offset, done.At))
 	})
 	return lag, errors.Join(decidedErr, startsErr, endsErr)
-}
-
-// sleep reports whether the time passed before ctx ended.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
-	}
 }

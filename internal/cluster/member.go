@@ -102,6 +102,7 @@ func bounded(ctx context.Context, call func(context.Context) error) error {
 	return call(ctx)
 }
 
+// sequence numbers the commits even while nobody reads the feed, so that its next reader finds no backlog to number.
 func (m *Member) sequence(ctx context.Context) error {
 	_, err := m.config.Store.Sequence(ctx)
 	return err

@@ -24,8 +24,6 @@ const (
 	doubtRest = 10
 	// attemptSeconds is how long the units of a node that died stay held. Ending a live attempt early is harmless.
 	attemptSeconds = 3
-	// maxKits bounds the kits that each sync reads. Orders for any more take the normal path.
-	maxKits = 10_000
 )
 
 // run keeps the catalogue and the counts in step with the database.
@@ -136,42 +134,4 @@ func (g *gate) repair(stored map[string]string, products []*inventory.Product, n
 		}
 	}
 	return slices.CompactFunc(drifts, func(a, b ledger.Drift) bool { return a.SKU == b.SKU }), nil
-}
-
-// lookForKits notes the lines of an order that the write path found to draw on a sale through a kit
-// which the catalogue lacks. Listing every kit instead would mean reading the whole stock table.
-func (g *gate) lookForKits(known *catalogue, placement Placement) {
-	lines, needed := placement.Order.Basket.Keys, placement.Needs.Claim
-	if len(known.sales) == 0 || slices.Equal(lines, needed) {
-		return
-	}
-	expected := map[inventory.Key]bool{}
-	for _, key := range lines {
-		for _, draw := range known.draws[key] {
-			expected[draw.product] = true
-		}
-	}
-	unexpected := func(key inventory.Key) bool { return known.covers(key) && known.kits[key] == nil && !expected[key] }
-	if slices.ContainsFunc(needed, unexpected) {
-		g.suspect(known, lines...)
-		g.doubted.Raise()
-	}
-}
-
-// suspect has the next sync find out whether these are kits that draw on a sale.
-func (g *gate) suspect(known *catalogue, keys ...inventory.Key) {
-	g.suspectsMu.Lock()
-	defer g.suspectsMu.Unlock()
-	for _, key := range keys {
-		if !known.covers(key) && len(g.suspects) < maxKits {
-			g.suspects[key] = struct{}{}
-		}
-	}
-}
-
-func (g *gate) takeSuspects() []inventory.Key {
-	g.suspectsMu.Lock()
-	defer g.suspectsMu.Unlock()
-	defer clear(g.suspects)
-	return slices.Collect(maps.Keys(g.suspects))
 }

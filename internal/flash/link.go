@@ -2,7 +2,6 @@ package flash
 
 import (
 	"context"
-	"embed"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -10,8 +9,6 @@ import (
 	"time"
 
 	"github.com/redis/go-redis/v9"
-
-	"github.com/stocklock/stocklock/inventory"
 )
 
 const (
@@ -25,62 +22,6 @@ const (
 
 // ErrRedis marks a call that needs Redis, and found it down.
 var ErrRedis = errors.New("the Redis server is unavailable")
-
-//go:embed lua
-var lua embed.FS
-
-// Every script is safe to run twice, since go-redis sends one again after a network error.
-var (
-	sources []string
-
-	takeScript     = newScript("take")
-	giveBackScript = newScript("give_back")
-	expireScript   = newScript("expire")
-	countScript    = newScript("count")
-	leaseScript    = newScript("lease")
-	replaceScript  = newScript("replace")
-	beatScript     = newScript("beat")
-)
-
-func newScript(name string) *redis.Script {
-	source, err := lua.ReadFile("lua/" + name + ".lua")
-	if err != nil {
-		panic(err)
-	}
-	sources = append(sources, string(source))
-	return redis.NewScript(string(source))
-}
-
-// keyspace names every key in Redis.
-type keyspace struct {
-	prefix string
-	// gate has the hashes of counts, of held units and of attempts, as the gate's scripts take them.
-	gate                                []string
-	epoch, beats, position, reconciling string
-}
-
-func newKeyspace(prefix string) keyspace {
-	// The braces put all keys into one slot, as a proxy in front of a cluster demands of a script's keys.
-	prefix = "{" + prefix + "}"
-	return keyspace{
-		prefix: prefix, gate: []string{prefix + "gate/counts", prefix + "gate/held", prefix + "gate/attempts"},
-		epoch: prefix + "epoch", beats: prefix + "beats", position: prefix + "binlog", reconciling: prefix + "reconciling",
-	}
-}
-
-func (k *keyspace) counts() string                  { return k.gate[0] }
-func (k *keyspace) held() string                    { return k.gate[1] }
-func (k *keyspace) tally(sale int64) string         { return fmt.Sprintf("%sgate/tally/%d", k.prefix, sale) }
-func (k *keyspace) queued(id string) string         { return k.prefix + "queued/" + id }
-func (k *keyspace) cached(key inventory.Key) string { return k.prefix + "cache/" + string(key) }
-
-func (k *keyspace) allCached(keys []inventory.Key) []string {
-	names := make([]string, len(keys))
-	for i, key := range keys {
-		names[i] = k.cached(key)
-	}
-	return names
-}
 
 // link is this node's way to Redis. After a failure nothing is sent but the outbox's beat, until one is answered.
 type link struct {

@@ -13,7 +13,7 @@ import (
 var knownFaults = map[string]func(t *testing.T, s shop, nodes [2]shop){
 	"parallel checkouts oversell": func(t *testing.T, s shop, nodes [2]shop) {
 		s.stock("race:5")
-		same(t, "answers", together(2, func(i int) *apitest.Answer { return nodes[i].order(fmt.Sprint("race", i), "race:3") }), "201:1 409 insufficient_stock:1")
+		same(t, "answers", apitest.Together(2, func(i int) *apitest.Answer { return nodes[i].order(fmt.Sprint("race", i), "race:3") }), "201:1 409 insufficient_stock:1")
 		s.Get("/v1/stock/race").Is(200, counts(2, 0, 3, 0))
 	},
 	"one product on two lines": func(_ *testing.T, s shop, _ [2]shop) {
@@ -30,7 +30,7 @@ var knownFaults = map[string]func(t *testing.T, s shop, nodes [2]shop){
 	},
 	"opposite line order deadlocks": func(t *testing.T, s shop, nodes [2]shop) {
 		s.stock("left:100 right:100")
-		same(t, "answers", together(100, func(i int) *apitest.Answer {
+		same(t, "answers", apitest.Together(100, func(i int) *apitest.Answer {
 			return nodes[i/2%2].order(fmt.Sprint("crossed", i), [...]string{"left:1 right:1", "right:1 left:1"}[i%2])
 		}), "201:100")
 	},
@@ -46,7 +46,7 @@ var knownFaults = map[string]func(t *testing.T, s shop, nodes [2]shop){
 	"payment notice handled twice": func(t *testing.T, s shop, nodes [2]shop) {
 		s.stock("notice:10")
 		s.order("notice", "notice:2").Is(201)
-		same(t, "answers", together(2, func(i int) *apitest.Answer { return nodes[i].Do("POST /v1/orders/notice/pay", "") }), "200:2")
+		same(t, "answers", apitest.Together(2, func(i int) *apitest.Answer { return nodes[i].Do("POST /v1/orders/notice/pay", "") }), "200:2")
 		s.Do("POST /v1/orders/notice/pay", "").Is(200, status("paid"))
 		s.Get("/v1/stock/notice").Is(200, counts(8, 0, 0, 2))
 	},
@@ -106,7 +106,7 @@ var knownFaults = map[string]func(t *testing.T, s shop, nodes [2]shop){
 	"refund restocks twice": func(t *testing.T, s shop, nodes [2]shop) {
 		s.stock("returned:100")
 		s.order("returned", "returned:2", `"paid": true`).Is(201)
-		same(t, "answers", together(2, func(i int) *apitest.Answer {
+		same(t, "answers", apitest.Together(2, func(i int) *apitest.Answer {
 			return nodes[i].Do("POST /v1/orders/returned/refunds", withID("r1", "returned:1", `"restock": true`))
 		}), "200:2")
 		s.Do("POST /v1/orders/returned/refunds", withID("r2", "returned:2", `"restock": true`)).Refused(api.CodeInvalidState)
@@ -128,18 +128,18 @@ var knownFaults = map[string]func(t *testing.T, s shop, nodes [2]shop){
 	},
 	"customer limit beaten by a double click": func(t *testing.T, s shop, nodes [2]shop) {
 		s.Do("PUT /v1/stock/rare", `{"on_hand": 100, "per_customer": 1}`).Is(200)
-		same(t, "answers", together(10, func(i int) *apitest.Answer {
+		same(t, "answers", apitest.Together(10, func(i int) *apitest.Answer {
 			return nodes[i%2].order(fmt.Sprint("click", i), "rare:1", `"customer": "ann"`)
 		}), "201:1 409 limit_exceeded:9")
 	},
 	"one id sent to two nodes at once": func(t *testing.T, s shop, nodes [2]shop) {
 		s.stock("once:50")
-		same(t, "answers", together(20, func(i int) *apitest.Answer { return nodes[i%2].order("once", "once:1") }), "200:19 201:1")
+		same(t, "answers", apitest.Together(20, func(i int) *apitest.Answer { return nodes[i%2].order("once", "once:1") }), "200:19 201:1")
 		s.Get("/v1/stock/once").Is(200, counts(49, 0, 1, 0))
 	},
 	"a thousand buyers for a hundred units": func(t *testing.T, s shop, nodes [2]shop) {
 		s.stock("hot:100")
-		same(t, "answers", together(1000, func(i int) *apitest.Answer {
+		same(t, "answers", apitest.Together(1000, func(i int) *apitest.Answer {
 			return nodes[i%2].order(fmt.Sprint("buyer", i), "hot:1", `"paid": true`)
 		}), "201:100 409 insufficient_stock:900")
 		s.Get("/v1/stock/hot").Is(200, counts(0, 0, 0, 100))

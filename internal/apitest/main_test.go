@@ -8,12 +8,9 @@ import (
 	"reflect"
 	"runtime"
 	"strings"
-	"sync"
 	"testing"
 
-	"github.com/stocklock/stocklock/api"
 	"github.com/stocklock/stocklock/internal/apitest"
-	"github.com/stocklock/stocklock/internal/ledger/ledgertest"
 )
 
 func TestMain(m *testing.M) { apitest.Main(m) }
@@ -45,13 +42,7 @@ func encode(value any) string {
 }
 
 // items returns the JSON member that has some lines.
-func items(lines string) string {
-	var list []api.Item
-	for _, item := range ledgertest.Parse("- - " + lines).Items {
-		list = append(list, api.Item{SKU: item.SKU, Location: item.Location, Quantity: item.Quantity})
-	}
-	return `"items": ` + encode(list)
-}
+func items(lines string) string { return `"items": ` + apitest.Items(lines) }
 
 func object(members ...string) string { return "{" + strings.Join(members, ", ") + "}" }
 
@@ -85,25 +76,6 @@ func counts(available, pre, locked, sold int) string {
 }
 
 func status(name string) string { return `{"status": "` + name + `"}` }
-
-// together makes calls at once, and counts their answers by status and code, as in "201:1 409 id_conflict:2".
-func together(calls int, call func(i int) *apitest.Answer) string {
-	answers := make([]*apitest.Answer, calls)
-	var running sync.WaitGroup
-	for i := range calls {
-		running.Go(func() { answers[i] = call(i) })
-	}
-	running.Wait()
-	tally := map[string]int{}
-	for _, answer := range answers {
-		outcome := fmt.Sprint(answer.Status)
-		if answer.Status >= 400 {
-			outcome += " " + string(apitest.Decode[api.Problem](answer).Code)
-		}
-		tally[outcome]++
-	}
-	return strings.TrimSuffix(strings.TrimPrefix(fmt.Sprint(tally), "map["), "]")
-}
 
 func same[Value comparable](t *testing.T, what string, got, want Value) {
 	t.Helper()

@@ -27,8 +27,8 @@ func TestAvailabilityFollowsEveryRule(t *testing.T) {
 			}
 			expect(0, 0)
 			writer.stock("Mug@north:6 Mug@south:4")
-			writer.Do("PUT /v1/bundles/Pair", `{"components": %s}`, items("Mug:2")).Is(200)
-			writer.Do("PUT /v1/bundles/Kit", `{"components": %s}`, items("Pair:1")).Is(200)
+			writer.Do("PUT /v1/bundles/Pair", `{"components": %s}`, apitest.Items("Mug:2")).Is(200)
+			writer.Do("PUT /v1/bundles/Kit", `{"components": %s}`, apitest.Items("Pair:1")).Is(200)
 			expect(10, 5)
 			writer.Do("PUT /v1/stock/Mug", `{"floor": 1}`).Is(200)
 			expect(8, 4)
@@ -36,7 +36,7 @@ func TestAvailabilityFollowsEveryRule(t *testing.T) {
 			writer.order("o", "Kit:1", `"paid": true`).Is(201)
 			expect(6, 3)
 			writer.Do("POST /v1/orders/o/refunds", orderBody("r", "Kit:1", `"restock": true`)).Is(200)
-			writer.Do("PUT /v1/bundles/Pair", `{"components": %s}`, items("Mug:3")).Is(200)
+			writer.Do("PUT /v1/bundles/Pair", `{"components": %s}`, apitest.Items("Mug:3")).Is(200)
 			expect(8, 2)
 			writer.Do("DELETE /v1/stock/Mug", "").Is(204)
 			expect(0, 0)
@@ -87,7 +87,7 @@ func TestWorkInFlightIsNoDrift(t *testing.T) {
 			}
 		}
 	})
-	together(4, func(buyer int) (last *apitest.Answer) {
+	apitest.Together(4, func(buyer int) (last *apitest.Answer) {
 		for i := range 75 {
 			last = seller.order(fmt.Sprint(buyer, "-", i), "A:1").Is(201)
 		}
@@ -122,7 +122,7 @@ func TestOnOwnMySQL(t *testing.T) {
 		// On a busy machine a late beat can empty the cache under a crowd, so another is sent.
 		await(t, "a crowd costs exactly one read", func() bool {
 			sku := strings.ToLower(rand.Text())
-			same(t, "answers", together(100, func(int) *apitest.Answer { return s.Get("/v1/availability?sku=" + sku) }), "200:100")
+			same(t, "answers", apitest.Together(100, func(int) *apitest.Answer { return s.Get("/v1/availability?sku=" + sku) }), "200:100")
 			var reads int
 			must(t, r.db.QueryRow("SELECT COUNT(*) FROM mysql.general_log WHERE argument LIKE ?", "SELECT sku_key%"+sku+"%").Scan(&reads))
 			return reads == 1

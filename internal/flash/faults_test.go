@@ -40,7 +40,7 @@ func TestRedisFaultsInMidSale(t *testing.T) {
 				s.Do("POST /v1/orders/early/cancel", "").Is(200)
 			}
 			strike := sync.OnceValue(func() error { return fault.strike(r) })
-			together(10, func(buyer int) (last *apitest.Answer) {
+			apitest.Together(10, func(buyer int) (last *apitest.Answer) {
 				for i := range 10 {
 					if buyer == 0 && i == 2 {
 						_ = strike()
@@ -50,7 +50,7 @@ func TestRedisFaultsInMidSale(t *testing.T) {
 				return last
 			})
 			must(t, strike())
-			same(t, "the latecomers", together(50, func(i int) *apitest.Answer {
+			same(t, "the latecomers", apitest.Together(50, func(i int) *apitest.Answer {
 				return nodes[i%2].order(fmt.Sprint("late", i), "A:1")
 			}), "409 insufficient_stock:50")
 			s.awaitSellable("a", 0)
@@ -93,7 +93,7 @@ func TestNodeKilledBetweenGateAndCommit(t *testing.T) {
 
 	survivor.order("meanwhile", "A:1").Is(201)
 	survivor.awaitGate(19)
-	same(t, "answers", together(40, func(i int) *apitest.Answer { return survivor.order(fmt.Sprint(i), "A:1") }), "201:19 409 insufficient_stock:21")
+	same(t, "answers", apitest.Together(40, func(i int) *apitest.Answer { return survivor.order(fmt.Sprint(i), "A:1") }), "201:19 409 insufficient_stock:21")
 	survivor.awaitGate(0)
 	survivor.CheckAudit()
 }
@@ -119,7 +119,7 @@ func TestConsumerKilledInMidBatch(t *testing.T) {
 	doomed.async().order("first", "A:1").Is(202)
 	doomed.Await("/v1/orders/first", `{"status": "locked"}`)
 	release := r.holdRows()
-	same(t, "answers", together(50, func(i int) *apitest.Answer { return doomed.async().order(fmt.Sprint(i), "A:1") }), "202:50")
+	same(t, "answers", apitest.Together(50, func(i int) *apitest.Answer { return doomed.async().order(fmt.Sprint(i), "A:1") }), "202:50")
 	await(t, "the consumer is in a transaction", func() bool {
 		var waiting int
 		must(t, r.db.QueryRow("SELECT COUNT(*) FROM information_schema.processlist WHERE db = DATABASE() AND info LIKE 'SELECT sku_key%FOR UPDATE'").Scan(&waiting))

@@ -36,7 +36,7 @@ func TestCrowdOnTwoNodes(t *testing.T) {
 	nodes := [2]shop{r.node(), r.node()}
 	nodes[0].sell("A:100").Is(201, `{"products": [{"gate": 100}]}`)
 	await(t, "both nodes know the sale", func() bool { return r.redis.HLen(t.Context(), r.key("gate/tally/*")).Val() == 4 })
-	same(t, "answers", together(600, func(i int) *apitest.Answer {
+	same(t, "answers", apitest.Together(600, func(i int) *apitest.Answer {
 		return nodes[i%2].order(fmt.Sprint(i), "A:1")
 	}), "201:100 409 insufficient_stock:500")
 	nodes[1].awaitGate(0)
@@ -50,7 +50,7 @@ func TestRefusalsTakeNoLock(t *testing.T) {
 	s.order("won", "A:1").Is(201)
 	s.awaitGate(0)
 	r.holdRows()
-	same(t, "answers", together(200, func(i int) *apitest.Answer { return s.order(fmt.Sprint(i), "A:1") }), "409 insufficient_stock:200")
+	same(t, "answers", apitest.Together(200, func(i int) *apitest.Answer { return s.order(fmt.Sprint(i), "A:1") }), "409 insufficient_stock:200")
 	s.Do("POST /v1/carts", orderBody("cart", "A:1")).Refused(api.CodeInsufficientStock)
 	s.Do("POST /v1/batch", `{"orders": [%s]}`, orderBody("batch", "A:1")).Is(200, `{"results": [{"status": 409}]}`)
 	s.Get("/v1/sales/s").Is(200, `{"admitted": 1, "refused": 202}`)
@@ -60,7 +60,7 @@ func TestUnitsThatTheDatabaseRefusesGoToOthers(t *testing.T) {
 	s := newRig(t).node()
 	s.sell("A:10", `"per_customer": 1`)
 	// One customer's many attempts fill the gate, and must not cost the other nine their units.
-	together(200, func(i int) *apitest.Answer {
+	apitest.Together(200, func(i int) *apitest.Answer {
 		if i%20 == 19 && i < 180 {
 			return s.order(fmt.Sprint(i), "A:1", fmt.Sprintf(`"customer": "%d"`, i)).Is(201)
 		}
@@ -73,7 +73,7 @@ func TestWinnersRetryAfterSellOutAndFlush(t *testing.T) {
 	r := newRig(t)
 	s := r.node()
 	s.sell("A:1")
-	same(t, "answers", together(20, func(int) *apitest.Answer { return s.order("won", "A:1") }), "200:19 201:1")
+	same(t, "answers", apitest.Together(20, func(int) *apitest.Answer { return s.order("won", "A:1") }), "200:19 201:1")
 	for range 2 {
 		s.order("won", "A:1").Is(200, `{"status": "locked"}`)
 		s.order("won", "A:2").Refused(api.CodeIDConflict)
@@ -115,8 +115,8 @@ func TestRefusalsAreTheDatabases(t *testing.T) {
 	s.sell("A@north:3 A@south:2 B:4")
 	s.stock("Other:1")
 	s.Do("PUT /v1/stock/B", `{"floor": 1}`).Is(200)
-	s.Do("PUT /v1/bundles/Pair", `{"components": %s}`, items("B:2")).Is(200)
-	s.Do("PUT /v1/bundles/Set", `{"components": %s}`, items("Pair:1 Other:1")).Is(200)
+	s.Do("PUT /v1/bundles/Pair", `{"components": %s}`, apitest.Items("B:2")).Is(200)
+	s.Do("PUT /v1/bundles/Set", `{"components": %s}`, apitest.Items("Pair:1 Other:1")).Is(200)
 	for _, lines := range []string{
 		"a:6", "A@south:3", "A@nowhere:1", "A@north:2 A:4", "B:4", "A:1 B:4", "A:9 Other:2", "Pair:2", "Pair:1 B:2", "Set:2", "A:1 Set:1 B:2",
 	} {

@@ -2,12 +2,10 @@ package flash_test
 
 import (
 	"database/sql"
-	"encoding/json"
 	"flag"
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
@@ -96,21 +94,12 @@ func (r *rig) awaitCached(s shop, key string) {
 // shop is a client with short forms of the commonest calls. Lines are written as "A:2 B@leeds:1".
 type shop struct{ *apitest.Client }
 
-func items(lines string) string {
-	var list []api.Item
-	for _, item := range ledgertest.Parse("- - " + lines).Items {
-		list = append(list, api.Item{SKU: item.SKU, Location: item.Location, Quantity: item.Quantity})
-	}
-	encoded, _ := json.Marshal(list)
-	return string(encoded)
-}
-
 func orderBody(id, lines string, members ...string) string {
-	return "{" + strings.Join(slices.Concat(members, []string{fmt.Sprintf(`"id": %q, "items": %s`, id, items(lines))}), ", ") + "}"
+	return "{" + strings.Join(slices.Concat(members, []string{fmt.Sprintf(`"id": %q, "items": %s`, id, apitest.Items(lines))}), ", ") + "}"
 }
 
 func (s shop) stock(lines string) {
-	s.Do("PUT /v1/stock", `{"items": %s}`, strings.ReplaceAll(items(lines), "quantity", "on_hand")).Is(200)
+	s.Do("PUT /v1/stock", `{"items": %s}`, strings.ReplaceAll(apitest.Items(lines), "quantity", "on_hand")).Is(200)
 }
 
 // sell stocks products and puts them into the sale "s".
@@ -138,25 +127,6 @@ func (s shop) awaitGate(units int) {
 
 func (s shop) awaitSellable(sku string, units int) {
 	s.Await("/v1/availability?sku="+sku, fmt.Sprintf(`{"items": [{"sellable": %d}]}`, units))
-}
-
-// together makes calls at once, and counts their answers by status and code, as in "201:1 409 id_conflict:2".
-func together(calls int, call func(i int) *apitest.Answer) string {
-	answers := make([]*apitest.Answer, calls)
-	var running sync.WaitGroup
-	for i := range calls {
-		running.Go(func() { answers[i] = call(i) })
-	}
-	running.Wait()
-	tally := map[string]int{}
-	for _, answer := range answers {
-		outcome := fmt.Sprint(answer.Status)
-		if answer.Status >= 400 {
-			outcome += " " + string(apitest.Decode[api.Problem](answer).Code)
-		}
-		tally[outcome]++
-	}
-	return strings.TrimSuffix(strings.TrimPrefix(fmt.Sprint(tally), "map["), "]")
 }
 
 func await(t *testing.T, what string, done func() bool) {

@@ -3,10 +3,18 @@ package flash
 import (
 	"runtime"
 	"sync"
+	"time"
+
+	"github.com/stocklock/stocklock/internal/coordinator"
 )
 
-// maxRound keeps one round trip to a few milliseconds. One caller's share is never split, so it may be more.
-const maxRound = 2048
+const (
+	// maxRound keeps one round trip to a few milliseconds. One caller's share is never split, so it may be more.
+	maxRound = 2048
+	// maxRoundWait is how long a round may stand in line. Callers cannot leave
+	// one, so without this they would pile up behind a server that is slow or silent.
+	maxRoundWait = databaseTimeout
+)
 
 // batcher serves the concurrent callers of a remote call with one round trip. It never waits for a
 // round to fill, and a round starts after its callers asked, so none gets an answer older than its question.
@@ -20,6 +28,7 @@ type batcher[In, Out any] struct {
 }
 
 type round[In, Out any] struct {
+	opened    time.Time
 	questions []In
 	answers   []Out
 	err       error
@@ -32,7 +41,7 @@ func (b *batcher[In, Out]) ask(questions ...In) ([]Out, error) {
 	}
 	b.mu.Lock()
 	if n := len(b.waiting); n == 0 || len(b.waiting[n-1].questions)+len(questions) > maxRound {
-		b.waiting = append(b.waiting, &round[In, Out]{})
+		b.waiting = append(b.waiting, &round[In, Out]{opened: time.Now()})
 		b.waiting[n].done.Add(1)
 	}
 	joined := b.waiting[len(b.waiting)-1]
@@ -64,7 +73,11 @@ func (b *batcher[In, Out]) run() {
 		b.waiting[0], b.waiting = nil, b.waiting[1:]
 		b.mu.Unlock()
 
-		next.answers, next.err = b.serve(next.questions)
+		if time.Since(next.opened) < maxRoundWait {
+			next.answers, next.err = b.serve(next.questions)
+		} else {
+			next.err = coordinator.ErrOverloaded
+		}
 		next.done.Done()
 	}
 }

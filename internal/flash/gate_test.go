@@ -164,3 +164,22 @@ func TestWrongCountsRefuseNobodyAndAreRepaired(t *testing.T) {
 		t.Errorf("no drift was reported: %s", events)
 	}
 }
+
+func TestListingSalesCostsRedisLittleForEach(t *testing.T) {
+	const sales = 40
+	r := newRig(t)
+	s := r.node()
+	for i := range sales {
+		s.stock(fmt.Sprintf("P%d:1", i))
+		s.Do("POST /v1/sales", `{"skus": ["P%d"]}`, i).Is(201)
+	}
+	must(t, r.redis.ConfigResetStat(t.Context()).Err())
+	same(t, "sales", len(apitest.Decode[api.SaleList](s.Get("/v1/sales")).Items), sales)
+	var renewals int
+	_, err := fmt.Sscanf(r.redis.InfoMap(t.Context(), "commandstats").Item("Commandstats", "cmdstat_expire"), "calls=%d", &renewals)
+	must(t, err)
+	// Each sync that runs meanwhile also saves every sale's tally once.
+	if renewals > 10*sales {
+		t.Errorf("listing %d sales saved %d tallies", sales, renewals)
+	}
+}

@@ -19,12 +19,16 @@ const (
 	refusedField  = "refused/"
 )
 
-// saveTallies writes this node's totals, which unlike increments can be sent twice, and come back after a flush.
 func (g *gate) saveTallies(ctx context.Context, pipe redis.Pipeliner) {
-	for serial, sale := range g.catalogue.Load().sales {
-		pipe.HSet(ctx, g.tally(serial), admittedField+g.node, sale.admitted.Load(), refusedField+g.node, sale.refused.Load())
-		pipe.Expire(ctx, g.tally(serial), tallyTTL)
+	for _, sale := range g.catalogue.Load().sales {
+		g.saveTally(ctx, pipe, sale)
 	}
+}
+
+// saveTally writes this node's totals, which unlike increments can be sent twice, and come back after a flush.
+func (g *gate) saveTally(ctx context.Context, pipe redis.Pipeliner, sale *sale) {
+	pipe.HSet(ctx, g.tally(sale.Serial), admittedField+g.node, sale.admitted.Load(), refusedField+g.node, sale.refused.Load())
+	pipe.Expire(ctx, g.tally(sale.Serial), tallyTTL)
 }
 
 // Progress is what the gate knows of a sale.
@@ -46,7 +50,9 @@ func (s *Service) Progress(sale *inventory.Sale) (*Progress, error) {
 	var counts, held *redis.SliceCmd
 	g.flush()
 	err := g.send(func(ctx context.Context, pipe redis.Pipeliner) {
-		g.saveTallies(ctx, pipe)
+		if known := g.catalogue.Load().sales[sale.Serial]; known != nil {
+			g.saveTally(ctx, pipe, known)
+		}
 		tally, counts, held = pipe.HGetAll(ctx, g.tally(sale.Serial)), pipe.HMGet(ctx, g.counts(), counters...), pipe.HMGet(ctx, g.held(), counters...)
 	})
 	if err != nil {

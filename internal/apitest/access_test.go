@@ -51,6 +51,7 @@ func TestTheAdminKeyGuardsEveryCall(t *testing.T) {
 			}
 		}
 	}
+	s.With("Authorization", "").Do("HEAD /readyz", "").Is(200)
 	s.With("Host", "shop.example").With("X-Forwarded-For", "192.0.2.1").Do("PUT /v1/stock/A", `{"on_hand": 1}`).Is(200)
 	s.Get("/v1/stock/A/movements").Is(200, `{"items": [{"actor": "admin"}]}`)
 }

@@ -48,12 +48,15 @@ func checkAgainstDocument(request *http.Request, answer *Answer) error {
 	return openapi3filter.ValidateResponse(request.Context(), input.SetBodyBytes(answer.Body))
 }
 
-// checkUndocumented allows a page outside the API, or a problem.
+// checkUndocumented allows a page outside the API, or a problem, which has no body in the answer to a HEAD.
 func checkUndocumented(request *http.Request, answer *Answer, noRoute error) error {
 	if answer.Status < http.StatusBadRequest {
 		if strings.HasPrefix(request.URL.Path, "/v1/") {
 			return noRoute
 		}
+		return nil
+	}
+	if request.Method == http.MethodHead {
 		return nil
 	}
 	var problem any

@@ -145,6 +145,8 @@ func oddNames(_ *testing.T, s shop) {
 func probes(_ *testing.T, s shop) {
 	s.Get("/healthz").Is(200, status("ok"))
 	s.Get("/readyz").Is(200, status("ok"))
+	s.Do("HEAD /healthz", "").Is(200)
+	s.Do("HEAD /readyz", "").Is(200)
 	s.Get("/openapi.json").Is(200, `{"info": {"title": "stocklock"}}`)
 	s.Get("/v1/me").Is(200, `{"role": "admin"}`)
 	s.Get("/v1/status").Is(200)

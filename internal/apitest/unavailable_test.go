@@ -26,6 +26,7 @@ func TestWithoutItsDatabaseANodeSaysToRetry(t *testing.T) {
 		same(t, "Retry-After", answer.Refused(api.CodeUnavailable).Header.Get("Retry-After"), "1")
 	}
 	s.Get("/healthz").Is(200)
+	s.Do("HEAD /readyz", "").Is(503)
 
 	if err := database.Restart(); err != nil {
 		t.Fatal(err)

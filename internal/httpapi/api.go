@@ -73,10 +73,26 @@ func New(config Config) (http.Handler, error) {
 		checks[operation.ID] = []echo.MiddlewareFunc{h.authorise(operation), h.checkRequest(operation)}
 	}
 	RegisterHandlersWithOptions(router, h, RegisterHandlersOptions{OperationMiddlewares: checks})
+	// Load balancers probe with HEAD.
+	router.HEAD("/healthz", h.GetHealth, asGet(checks["getHealth"])...)
+	router.HEAD("/readyz", h.GetReadiness, asGet(checks["getReadiness"])...)
 	pages := echo.WrapHandler(console.Handler())
 	for _, path := range []string{"/admin", "/admin/*", "/docs"} {
 		router.Match([]string{http.MethodGet, http.MethodHead}, path, pages)
 	}
 	observer.learn(router)
 	return router, nil
+}
+
+// asGet has a HEAD meet the checks of its GET as the read that it is. The server still sends no body.
+func asGet(checks []echo.MiddlewareFunc) []echo.MiddlewareFunc {
+	relabel := func(next echo.HandlerFunc) echo.HandlerFunc {
+		return func(c echo.Context) error {
+			get := *c.Request()
+			get.Method = http.MethodGet
+			c.SetRequest(&get)
+			return next(c)
+		}
+	}
+	return append([]echo.MiddlewareFunc{relabel}, checks...)
 }

@@ -1,9 +1,9 @@
 // Package client calls a stocklock server. It has a method for each operation of the API, on the types of package api.
 //
-// Every write carries an idempotency key, so the client can retry it after a 503, a timeout or a broken connection,
-// and it still acts once. The retries are bounded, so this is not promised: a write that ends in [ErrNoAnswer],
-// [ErrUnavailable] or a context's error may have committed. To be able to send it again later, or after a crash,
-// pick the request's ID yourself or pass [WithIdempotencyKey].
+// Every write carries an id or an idempotency key, so the client can retry it after a 503, a timeout or a broken
+// connection, and it still acts once. The retries are bounded, so an answer is not promised: a write that ends in
+// [ErrNoAnswer], [ErrUnavailable] or a context's error may have committed. To be able to send it again later, or after
+// a crash, pick the request's ID yourself or pass [WithIdempotencyKey].
 //
 // A refusal is an [*Error], and matches the sentinel of its code:
 //

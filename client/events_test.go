@@ -33,3 +33,18 @@ func TestFollowEventsSeesNewEventsAndResumes(t *testing.T) {
 	equal(t, seen, "0123")
 	is(t, last, context.Canceled)
 }
+
+func TestResumingInTheMiddleOfAPageRepeatsNothing(t *testing.T) {
+	c := shop(t, 10, client.Config{})
+	for _, id := range []string{"a", "b", "c"} {
+		must(c.CreateOrder(t.Context(), order("MUG", 1), client.WithIdempotencyKey(id)))(t)
+	}
+	seen, resume := "", ""
+	for range 3 {
+		for event, err := range c.FollowEvents(t.Context(), resume, api.EventTypeOrderCreated) {
+			seen, resume = seen+must(event, err)(t).Data.ID, event.Resume
+			break
+		}
+	}
+	equal(t, seen, "abc")
+}

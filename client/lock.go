@@ -50,6 +50,7 @@ func (c *Client) HoldLock(ctx context.Context, body api.LockRequest, options ...
 	if time.Since(asked) > l.ttl()/renewalsPerTTL {
 		asked = time.Now()
 		if err := l.renew(ctx); err != nil {
+			_ = l.free(ctx) // If this fails too, the lock runs out by itself.
 			return nil, err
 		}
 	}
@@ -72,6 +73,10 @@ func (l *Lock) Err() error { return context.Cause(l.held) }
 func (l *Lock) Release(ctx context.Context) error {
 	l.end(ErrReleased)
 	<-l.stopped
+	return l.free(ctx)
+}
+
+func (l *Lock) free(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), min(l.ttl(), l.client.attemptTimeout))
 	defer cancel()
 	return l.client.ReleaseLock(ctx, l.ID, "", l.Fence())

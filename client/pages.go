@@ -35,8 +35,7 @@ func pages[T any](start string, fetch func(after string) (items []T, next string
 // FeedEvent is an event with its place in the feed.
 type FeedEvent struct {
 	api.Event
-	// Resume is the cursor to save once the event is handled. Following from it misses no later event,
-	// but may repeat some of the same page.
+	// Resume is the cursor to save once the event is handled. Following from it starts at the next event.
 	Resume string
 }
 
@@ -50,8 +49,9 @@ func (c *Client) FollowEvents(ctx context.Context, after string, types ...api.Ev
 		}
 		events := make([]FeedEvent, len(page.Items))
 		for i, event := range page.Items {
-			events[i] = FeedEvent{Event: event, Resume: after}
+			events[i] = FeedEvent{Event: event, Resume: event.ID}
 		}
+		// The page's own cursor may be further on, and so outlasts more pruning.
 		if len(events) > 0 {
 			events[len(events)-1].Resume = page.Next
 		}

@@ -2,6 +2,7 @@ package client
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -105,11 +106,11 @@ func (r *request) setBody(body any) {
 	if hasEmptyItems(body) {
 		r.err = invalid("items", "must not be empty; leave it nil to mean the whole order")
 	}
-	if r.madeKey && hasOrderID(body) {
-		// The id makes a retry safe, and a key beside it would cost the server another row.
-		r.header.Del(idempotencyHeader)
+	if r.madeKey && nameOrders(body, r.header.Get(idempotencyHeader)) {
+		// The ids make a retry safe, and a key beside them would cost the server another write.
+		// An empty list is not sent, but lets net/http try again if the server has just closed an idle connection.
+		r.header[idempotencyHeader] = nil
 	}
-	fillIDs(body, r.header.Get(idempotencyHeader))
 	var buffer bytes.Buffer
 	encoder := json.NewEncoder(&buffer)
 	encoder.SetEscapeHTML(false) // escapes would count against the limit on metadata
@@ -132,36 +133,22 @@ func hasEmptyItems(body any) bool {
 	return items != nil && len(items) == 0
 }
 
-// fillIDs names the records that the caller left unnamed. The names come from the key, so the same key gives the same names.
-func fillIDs(body any, key string) {
-	fill := func(id **string, value string) {
-		if *id == nil {
-			*id = &value
-		}
-	}
+// nameOrders gives an id, made from key, to each new cart or order that has none. It reports false for any other body.
+func nameOrders(body any, key string) bool {
 	switch b := body.(type) {
 	case *api.CartRequest:
-		fill(&b.ID, key)
+		b.ID = cmp.Or(b.ID, &key)
 	case *api.OrderRequest:
-		fill(&b.ID, key)
-	case *api.SaleRequest:
-		fill(&b.ID, key)
+		b.ID = cmp.Or(b.ID, &key)
 	case *api.BatchRequest:
 		b.Orders = slices.Clone(b.Orders) // the caller's slice stays as it was
 		for i := range b.Orders {
-			fill(&b.Orders[i].ID, key+"-"+strconv.Itoa(i))
+			b.Orders[i].ID = cmp.Or(b.Orders[i].ID, new(key+"-"+strconv.Itoa(i)))
 		}
+	default:
+		return false
 	}
+	return true
 }
 
 func validHeader(value string) bool { return !strings.ContainsFunc(value, unicode.IsControl) }
-
-func hasOrderID(body any) bool {
-	switch b := body.(type) {
-	case *api.CartRequest:
-		return b.ID != nil
-	case *api.OrderRequest:
-		return b.ID != nil
-	}
-	return false
-}

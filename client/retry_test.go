@@ -76,8 +76,8 @@ func TestRetriesSendTheSameRequestAndHonourRetryAfter(t *testing.T) {
 		must(c.CreateOrder(t.Context(), order("MUG", 1)))(t)
 		equal(t, len(s.attempts), 4)
 		first := s.attempts[0]
-		if first.key == "" || !strings.Contains(first.body, `"id":"`+first.key+`"`) {
-			t.Errorf("the key %q is not the id in %s", first.key, first.body)
+		if !strings.Contains(first.body, `"id":"`) {
+			t.Errorf("the order has no id: %s", first.body)
 		}
 		for _, a := range s.attempts {
 			equal(t, a.key+a.body, first.key+first.body)
@@ -86,6 +86,13 @@ func TestRetriesSendTheSameRequestAndHonourRetryAfter(t *testing.T) {
 			t.Errorf("retried after %s", at)
 		}
 	})
+}
+
+func TestABatchOfNamedOrdersCostsTheServerNoKey(t *testing.T) {
+	c, s := onScript(t, func(_ int, w http.ResponseWriter, _ *http.Request) error { return reply(w, 200, `{}`) })
+	must(c.CreateBatch(t.Context(), api.BatchRequest{Orders: []api.OrderRequest{order("MUG", 1), order("MUG", 1)}}))(t)
+	equal(t, strings.Count(s.attempts[0].body, `"id":"`), 2)
+	equal(t, s.attempts[0].key, "")
 }
 
 func TestRetriesAreBounded(t *testing.T) {
@@ -156,6 +163,28 @@ func TestALockIsLostWhenItsLeaseWouldEndUnrenewed(t *testing.T) {
 		<-lock.Done()
 		is(t, lock.Err(), client.ErrLockLost)
 		equal(t, time.Since(s.start), 130*time.Second)
+	})
+}
+
+func TestALockThatIsNotHandedOverIsReleased(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		ctx, giveUp := context.WithCancel(t.Context())
+		defer giveUp()
+		var last string
+		c, _ := onScript(t, func(n int, w http.ResponseWriter, r *http.Request) error {
+			switch last = r.Method + " " + r.URL.Path + " " + r.Header.Get("Lock-Token"); n {
+			case 1: // granted so late that it must be renewed first
+				time.Sleep(25 * time.Second)
+				return reply(w, 201, `{"id":"l","token":7}`)
+			case 2:
+				giveUp()
+				return hang(r)
+			}
+			return reply(w, 200, "")
+		})
+		_, err := c.HoldLock(ctx, api.LockRequest{WaitSeconds: 30})
+		is(t, err, context.Canceled)
+		equal(t, last, "DELETE /v1/locks/l 7")
 	})
 }
 

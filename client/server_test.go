@@ -1,6 +1,7 @@
 package client_test
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -66,8 +67,10 @@ func TestAnEmptyListOfItemsIsNotTakenForAll(t *testing.T) {
 type forgetful struct{ seen sync.Map }
 
 func (f *forgetful) RoundTrip(r *http.Request) (*http.Response, error) {
+	body, _ := io.ReadAll(r.Body)
+	r.Body = io.NopCloser(bytes.NewReader(body))
 	resp, err := http.DefaultTransport.RoundTrip(r)
-	if _, again := f.seen.LoadOrStore(r.Header.Get("Idempotency-Key"), true); err != nil || again || r.Method == http.MethodGet {
+	if _, again := f.seen.LoadOrStore(r.Header.Get("Idempotency-Key")+string(body), true); err != nil || again || r.Method == http.MethodGet {
 		return resp, err
 	}
 	return nil, errors.Join(io.ErrUnexpectedEOF, resp.Body.Close())
@@ -88,6 +91,15 @@ func TestAWriteWhoseAnswerIsLostActsOnce(t *testing.T) {
 
 	must(c.SetStock(ctx, "OLD", api.StockRequest{OnHand: new(int64(1))}))(t)
 	is(t, c.RetireStock(ctx, "OLD"), nil)
+}
+
+func TestTheLongestKeyNamesABatchOnce(t *testing.T) {
+	c, ctx := shop(t, 5, client.Config{}), t.Context()
+	batch := api.BatchRequest{Orders: []api.OrderRequest{order("MUG", 1), order("MUG", 1)}}
+	for _, want := range []int{http.StatusCreated, http.StatusOK} {
+		results := must(c.CreateBatch(ctx, batch, client.WithIdempotencyKey(strings.Repeat("k", 128))))(t).Results
+		equal(t, [2]int{results[0].Status, results[1].Status}, [2]int{want, want})
+	}
 }
 
 func TestAwkwardNamesSurvivePathsAndQueries(t *testing.T) {

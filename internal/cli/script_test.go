@@ -24,7 +24,11 @@ func TestMain(m *testing.M) { testenv.Main(m) }
 //	capture NAME RE   sets a variable to the first group that RE matches in the last standard output
 //	await RE ARG...   runs stocklock until its output matches
 func TestScripts(t *testing.T) {
-	bin := filepath.Dir(testenv.Binary(t))
+	// A binary of another name would leave the scripts to an installed stocklock.
+	bin := t.TempDir()
+	if err := os.Symlink(testenv.Binary(t), filepath.Join(bin, "stocklock")); err != nil {
+		t.Fatal(err)
+	}
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata",
 		Setup: func(env *testscript.Env) error {

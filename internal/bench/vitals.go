@@ -16,6 +16,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/stocklock/stocklock/internal/testenv"
+	"github.com/stocklock/stocklock/internal/wake"
 )
 
 const (
@@ -52,8 +53,8 @@ func (s *subject) watch(ctx context.Context, out io.Writer, profiles string) err
 	var samples []vitals
 	for began := time.Now(); len(samples) < soakSamples; {
 		at := s.Soak * time.Duration(len(samples)+1) / soakSamples
-		if err := sleep(ctx, time.Until(began.Add(at))); err != nil {
-			return err
+		if !wake.Sleep(ctx, time.Until(began.Add(at))) {
+			return ctx.Err()
 		}
 		sample, err := s.sample(ctx, etcd, profiles)
 		if err != nil {
@@ -132,8 +133,8 @@ func (s *subject) idle(ctx context.Context, out io.Writer, window time.Duration)
 	if err != nil {
 		return err
 	}
-	if err := sleep(ctx, 2*window); err != nil {
-		return err
+	if !wake.Sleep(ctx, 2*window) {
+		return ctx.Err()
 	}
 	nodes := []*testenv.NodeProcess{s.node, fresh}
 	var before [2]procfs.ProcStat
@@ -142,8 +143,8 @@ func (s *subject) idle(ctx context.Context, out io.Writer, window time.Duration)
 			return err
 		}
 	}
-	if err := sleep(ctx, window); err != nil {
-		return err
+	if !wake.Sleep(ctx, window) {
+		return ctx.Err()
 	}
 	fmt.Fprintf(out, "\nIdle for %s, against goals of %d MB and %d%% of a core\n\n", window, idleMegabytes, idlePercent)
 	for i, label := range []string{"the soaked node", "a new embedded node"} {
@@ -155,12 +156,4 @@ func (s *subject) idle(ctx context.Context, out io.Writer, window time.Duration)
 		fmt.Fprintf(out, "%-20s %5.1f MB %-7s %5.2f%% %s\n", label, memory, metOrMissed(memory < idleMegabytes), percent, metOrMissed(percent < idlePercent))
 	}
 	return nil
-}
-
-func sleep(ctx context.Context, duration time.Duration) error {
-	select {
-	case <-ctx.Done():
-	case <-time.After(duration):
-	}
-	return ctx.Err()
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/stocklock/stocklock/internal/store"
+	"github.com/stocklock/stocklock/internal/wake"
 )
 
 const (
@@ -52,7 +53,7 @@ func (s *Server) startPruning(context.Context) error {
 			if err != nil && ctx.Err() == nil && !errors.Is(err, store.ErrConflict) {
 				s.log.Warn("pruning failed, and will be tried again", "error", err)
 			}
-			pause(ctx, min(retain, pruneInterval))
+			wake.Sleep(ctx, min(retain, pruneInterval))
 		}
 	})
 	return nil
@@ -66,14 +67,7 @@ func (s *Server) prune(ctx context.Context, retain time.Duration) (store.Pruned,
 	}
 	began := time.Now()
 	return s.store.Prune(ctx, now.Add(-retain), func() {
-		pause(ctx, time.Since(began))
+		wake.Sleep(ctx, time.Since(began))
 		began = time.Now()
 	})
-}
-
-func pause(ctx context.Context, duration time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(duration):
-	}
 }

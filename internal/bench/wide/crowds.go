@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/stocklock/stocklock/api"
+	"github.com/stocklock/stocklock/internal/wake"
 )
 
 const (
@@ -114,8 +115,8 @@ func (s *shop) byExpiries(ctx context.Context) (*table, error) {
 }
 
 func (s *shop) orderUntilExpired(ctx context.Context, due time.Time) ([]time.Duration, error) {
-	if err := sleep(ctx, time.Until(due)); err != nil {
-		return nil, err
+	if !wake.Sleep(ctx, time.Until(due)) {
+		return nil, ctx.Err()
 	}
 	// The holds are gone once the status counts only the hot product's units as locked.
 	var failure error

@@ -13,6 +13,7 @@ import (
 	"github.com/stocklock/stocklock/api"
 	"github.com/stocklock/stocklock/client"
 	"github.com/stocklock/stocklock/internal/bench/workload"
+	"github.com/stocklock/stocklock/internal/wake"
 )
 
 // Replay sends real carts, all at once, against half the stock that they want.
@@ -66,8 +67,8 @@ func (s *shop) replay(ctx context.Context, out io.Writer, retail workload.Worklo
 		return err
 	}
 	took := time.Since(started)
-	if err := sleep(ctx, (abandonedTTL+1)*time.Second+expiryBound); err != nil {
-		return err
+	if !wake.Sleep(ctx, (abandonedTTL+1)*time.Second+expiryBound) {
+		return ctx.Err()
 	}
 
 	sold, ended := map[string]int64{}, map[api.OrderStatus]int{}

@@ -6,6 +6,8 @@ import (
 	"io"
 	"slices"
 	"time"
+
+	"github.com/stocklock/stocklock/internal/wake"
 )
 
 // Wide times each feature at several sizes.
@@ -45,20 +47,12 @@ func (w *Wide) Measure(ctx context.Context, out io.Writer) error {
 			if w.Stay > 0 {
 				fmt.Fprintf(out, "Serving %s with the key %s for %s.\n", s.node.URL(), s.key, w.Stay)
 			}
-			return sleep(ctx, w.Stay)
+			wake.Sleep(ctx, w.Stay)
+			return ctx.Err()
 		})
 		if err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-func sleep(ctx context.Context, duration time.Duration) error {
-	select {
-	case <-time.After(duration):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
 }

@@ -5,8 +5,9 @@ import (
 	"bytes"
 	"fmt"
 	"net"
-	"net/http"
 	"time"
+
+	"github.com/valyala/fasthttp"
 )
 
 const (
@@ -22,7 +23,8 @@ type client struct {
 	conn    net.Conn
 	reader  *bufio.Reader
 	request []byte
-	body    bytes.Buffer
+	// response is read without allocating, which net/http cannot do.
+	response fasthttp.Response
 }
 
 func (c *client) connect() error {
@@ -54,29 +56,20 @@ func (c *client) do(job *Job, firstID uint64) error {
 	for _, step := range job.Steps {
 		var lastID []byte
 		c.request, lastID = step.fill(c.request, firstID)
-		status, err := c.exchange()
-		if err != nil {
+		if err := c.exchange(); err != nil {
 			c.close()
 			return err
 		}
-		if !step.want.matches(status, c.body.Bytes(), lastID, job.Orders) {
-			return fmt.Errorf("%d %.200s", status, bytes.TrimSpace(c.body.Bytes()))
+		if status, body := c.response.StatusCode(), c.response.Body(); !step.want.matches(status, body, lastID, job.Orders) {
+			return fmt.Errorf("%d %.200s", status, bytes.TrimSpace(body))
 		}
 	}
 	return nil
 }
 
-// exchange sends c.request and reads the answer into c.body.
-func (c *client) exchange() (status int, err error) {
+func (c *client) exchange() error {
 	if _, err := c.conn.Write(c.request); err != nil {
-		return 0, err
+		return err
 	}
-	response, err := http.ReadResponse(c.reader, nil)
-	if err != nil {
-		return 0, err
-	}
-	defer response.Body.Close()
-	c.body.Reset()
-	_, err = c.body.ReadFrom(response.Body)
-	return response.StatusCode, err
+	return c.response.Read(c.reader)
 }

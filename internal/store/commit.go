@@ -163,7 +163,8 @@ func (b *batch) save(ctx context.Context, conn *sql.Conn, out writer, outcome *O
 		if err != nil {
 			return err
 		}
-		b.savePages(ctx, out, first, pages)
+		savePages(ctx, out, first, pages)
+		b.saveHistory(ctx, out, first, pages)
 		if err := b.saveOrders(ctx, out, first, outcome); err != nil {
 			return err
 		}

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"encoding/binary"
@@ -8,47 +9,49 @@ import (
 	"slices"
 )
 
-// history lists journal pages that name one product: a varint for the last page
-// of the list before this one (zero if there is none), and one for each step from there.
+// history lists journal pages that name one product, oldest first, as varints.
 //
 // The latest list rides in the product's row, which is being written anyway, and
-// moves to a row of its own when full. That is one insert for about fifteen
-// commits, where an index of the journal would need one for each.
+// moves to a row of its own when it outgrows that. That is one insert for about
+// a dozen commits, where an index of the journal would need one for each. The ids
+// are whole, not steps, so that one UPDATE can add a page to many products.
 type history []byte
 
-// historyBytes is the size of the column, which MySQL pads with zeros. No step ends in one.
+// historyBytes is the size of the column, which MySQL pads with zeros. No id ends in one.
 const historyBytes = 64
 
 var fullHistories = newTable("stock_history", "sku_key, last_page, history", 0)
 
-// read returns the last page of the list before this one, and appends this list's pages.
-func (h history) read(pages []int64) (int64, []int64) {
-	earlier, size := binary.Uvarint(h)
-	for page := earlier; size > 0 && size < len(h); {
-		h = h[size:]
-		var step uint64
-		step, size = binary.Uvarint(h)
-		page += step
-		pages = append(pages, int64(page))
+func (h history) pages() []int64 {
+	var pages []int64
+	for page, size := binary.Uvarint(h); size > 0; page, size = binary.Uvarint(h) {
+		pages, h = append(pages, int64(page)), h[size:]
 	}
-	return int64(earlier), pages
+	return pages
 }
 
-func (r *productRow) remember(ctx context.Context, out writer, page int64) {
-	var room [historyBytes]int64
-	last, pages := r.history.read(room[:0])
-	if len(pages) > 0 {
-		last = pages[len(pages)-1]
+// saveHistory adds each of a commit's pages to the history of the products that it names.
+func (b *batch) saveHistory(ctx context.Context, out writer, firstID int64, pages []packedPage) {
+	bySKU := make(map[string]*productRow, len(b.products))
+	for i := range b.products {
+		bySKU[b.products[i].SKU] = &b.products[i]
 	}
-	step := binary.AppendUvarint(make([]byte, 0, binary.MaxVarintLen64), uint64(page-last))
-	if len(r.history)+len(step) > historyBytes {
-		out.put(ctx, fullHistories, string(r.Key), last, []byte(r.history))
-		r.history = nil
+	for i, page := range pages {
+		id := firstID + int64(i)
+		for _, entry := range page.entries {
+			for j := range entry.Moves {
+				if row := bySKU[entry.Moves[j].SKU]; row.lastPage != id {
+					row.lastPage, row.history = id, binary.AppendUvarint(row.history, uint64(id))
+				}
+			}
+		}
 	}
-	if len(r.history) == 0 {
-		r.history = binary.AppendUvarint(nil, uint64(last))
+	for i := range b.products {
+		if row := &b.products[i]; len(row.history) > historyBytes {
+			out.put(ctx, fullHistories, string(row.Key), row.lastPage, []byte(row.history))
+			row.history = history{}
+		}
 	}
-	r.history = append(r.history, step...)
 }
 
 // span is a range of page ids, both ends included, and the end to start from.
@@ -66,8 +69,7 @@ const listsPerQuery = 8
 // of the pages in a span that name the product as its row was read.
 func (s *session) eachPageList(row *productRow, within span, visit func(ids []int64) (bool, error)) error {
 	send := func(list history) (bool, error) {
-		_, ids := list.read(nil)
-		ids = slices.DeleteFunc(ids, func(id int64) bool { return id < within.first || id > within.last })
+		ids := slices.DeleteFunc(list.pages(), func(id int64) bool { return id < within.first || id > within.last })
 		if within.newest {
 			slices.Reverse(ids)
 		}
@@ -78,8 +80,12 @@ func (s *session) eachPageList(row *productRow, within span, visit func(ids []in
 			return err
 		}
 	}
-	earlier, _ := row.history.read(nil)
-	if more, err := s.eachFullList(row, earlier, within, send); !more || err != nil || within.newest {
+	// The row's own list may have moved out since it was read, and must not be visited twice.
+	before := wholeJournal.last
+	if own := row.history.pages(); len(own) > 0 {
+		before = own[0] - 1
+	}
+	if more, err := s.eachFullList(row, before, within, send); !more || err != nil || within.newest {
 		return err
 	}
 	_, err := send(row.history)
@@ -96,7 +102,7 @@ func (s *session) eachFullList(row *productRow, last int64, within span, visit f
 		if err != nil {
 			return false, err
 		}
-		last = end
+		last = cmp.Or(end, last)
 	}
 	if within.newest {
 		direction = " DESC"
@@ -108,17 +114,20 @@ func (s *session) eachFullList(row *productRow, last int64, within span, visit f
 			lists = append(lists, nil)
 			return rows.Scan(&end, (*[]byte)(&lists[len(lists)-1]))
 		})
-		if err != nil || len(lists) == 0 {
-			return true, err
+		if err != nil {
+			return false, err
 		}
 		for _, list := range lists {
 			if more, err := visit(list); !more || err != nil {
 				return false, err
 			}
 		}
-		if within.newest {
+		switch {
+		case len(lists) < listsPerQuery:
+			return true, nil
+		case within.newest:
 			last = end - 1
-		} else {
+		default:
 			first = end + 1
 		}
 	}

@@ -117,31 +117,9 @@ func insertCommit(ctx context.Context, conn *sql.Conn, outcome *Outcome, pages i
 	return id << positionBits, err
 }
 
-// savePages also adds each page to the history of the products that it names.
-func (b *batch) savePages(ctx context.Context, out writer, firstID int64, pages []packedPage) {
-	type tracked struct {
-		row      *productRow
-		lastPage int64
-	}
-	bySKU := make(map[string]*tracked, len(b.products))
-	all := make([]tracked, len(b.products))
-	for i := range b.products {
-		all[i].row = &b.products[i]
-		bySKU[b.products[i].SKU] = &all[i]
-	}
+func savePages(ctx context.Context, out writer, firstID int64, pages []packedPage) {
 	for i, page := range pages {
 		out.put(ctx, newPages, firstID+int64(i), page.body)
-	}
-	for i, page := range pages {
-		id := firstID + int64(i)
-		for _, entry := range page.entries {
-			for j := range entry.Moves {
-				if product := bySKU[entry.Moves[j].SKU]; product.lastPage != id {
-					product.lastPage = id
-					product.row.remember(ctx, out, id)
-				}
-			}
-		}
 	}
 }
 

@@ -11,7 +11,8 @@ import (
 
 // batch is a book, with what the store must remember to save it.
 type batch struct {
-	book *ledger.Book
+	book    *ledger.Book
+	dialect *dialect
 	// products are sorted by key.
 	products []productRow
 	// orderNumbers has the rows of the orders that were locked, by id.
@@ -31,7 +32,7 @@ func load(s *session, requests []*ledger.Request, findTaken bool) (*batch, error
 		ids, saleIDs = appendSet(ids, needs.Order), appendSet(saleIDs, needs.Sale)
 		lines += needs.Lines()
 	}
-	b := &batch{book: ledger.NewBook(len(requests), lines), orderNumbers: make(map[string]int64, len(ids))}
+	b := &batch{book: ledger.NewBook(len(requests), lines), dialect: s.dialect, orderNumbers: make(map[string]int64, len(ids))}
 	if err := b.lockOrders(s, sortedSet(ids)); err != nil {
 		return nil, err
 	}
@@ -82,7 +83,7 @@ func (b *batch) lockProducts(s *session, requests []*ledger.Request, lines int) 
 	}
 	for i := range b.products {
 		row := &b.products[i]
-		row.stored = row.Clone()
+		row.stored, row.storedHistory = row.Clone(), row.history
 		b.book.Stock.Add(&row.Product, claimed[row.Key])
 	}
 	return nil

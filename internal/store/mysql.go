@@ -45,10 +45,11 @@ const (
 )
 
 var mysqlDialect = &dialect{
-	name:      "mysql",
-	now:       "CAST(UNIX_TIMESTAMP(NOW(6)) * 1000000 AS SIGNED)",
-	instance:  "CONCAT(instance, HEX(CRC32(DATABASE())))",
-	forUpdate: " FOR UPDATE",
+	name:          "mysql",
+	now:           "CAST(UNIX_TIMESTAMP(NOW(6)) * 1000000 AS SIGNED)",
+	instance:      "CONCAT(instance, HEX(CRC32(DATABASE())))",
+	forUpdate:     " FOR UPDATE",
+	extendHistory: "CONCAT(TRIM(TRAILING X'00' FROM history), ?)",
 	// A scan, which the optimiser prefers on a small table, would wait for rows that the batch does not name.
 	useIndex: func(name string) string { return " FORCE INDEX (" + name + ")" },
 	// The optimiser gives up on an index at about 10,000 values.
@@ -136,11 +137,14 @@ func (m MySQL) openPool(size int, idleLimit time.Duration, forBatches bool) (*sq
 	config.InterpolateParams, config.RejectReadOnly, config.CheckConnLiveness, config.ClientFoundRows = true, true, true, true
 	config.MultiStatements, config.MaxAllowedPacket = forBatches, 0
 	config.Timeout = cmp.Or(config.Timeout, dialTimeout)
+	charset, sqlMode := mysql.Charset("utf8mb4", "utf8mb4_bin"), "STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION"
 	if forBatches {
 		config.ReadTimeout, config.WriteTimeout = answerTimeout, answerTimeout
+		// A batch is mostly packed bytes, which the server parses faster if it looks for neither characters nor escapes in them.
+		charset, sqlMode = mysql.Charset("binary", "binary"), sqlMode+",NO_BACKSLASH_ESCAPES"
 	}
 	config.Logger = slog.NewLogLogger(m.Log.Handler(), slog.LevelDebug)
-	if err := config.Apply(mysql.Charset("utf8mb4", "utf8mb4_bin")); err != nil {
+	if err := config.Apply(charset); err != nil {
 		return nil, err
 	}
 	connector, err := mysql.NewConnector(config)
@@ -151,9 +155,9 @@ func (m MySQL) openPool(size int, idleLimit time.Duration, forBatches bool) (*sq
 	pool := sql.OpenDB(sessionConnector{connector, []string{
 		// Gap locks, which the default level takes, make inserts deadlock.
 		"SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED",
-		fmt.Sprintf("SET SESSION time_zone = '+00:00', sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION', autocommit = %t, "+
-			"innodb_lock_wait_timeout = %d, wait_timeout = %[3]d, net_read_timeout = %[3]d, net_write_timeout = %[3]d",
-			!forBatches, rowLockWaitSeconds, idleSeconds),
+		fmt.Sprintf("SET SESSION time_zone = '+00:00', sql_mode = '%s', autocommit = %t, "+
+			"innodb_lock_wait_timeout = %d, wait_timeout = %[4]d, net_read_timeout = %[4]d, net_write_timeout = %[4]d",
+			sqlMode, !forBatches, rowLockWaitSeconds, idleSeconds),
 	}})
 	pool.SetMaxOpenConns(size)
 	pool.SetMaxIdleConns(size)

@@ -19,8 +19,11 @@ type productRow struct {
 	history history
 	// totals is what the row says the locations add up to.
 	totals inventory.Counts
-	// stored is the product as a batch found it.
-	stored inventory.Product
+	// stored and storedHistory are as a batch found them.
+	stored        inventory.Product
+	storedHistory history
+	// lastPage is the last that the batch has added to the history.
+	lastPage int64
 }
 
 // products returns a row for each key, sorted. A SKU that was never used has only its key.

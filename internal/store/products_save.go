@@ -38,6 +38,10 @@ func onlyLevel(product *inventory.Product) inventory.Level {
 	return inventory.Level{}
 }
 
+func lowColumn(product *inventory.Product) sql.NullBool {
+	return sql.NullBool{Bool: product.IsLow(), Valid: product.Stocked()}
+}
+
 // table picks the narrowest statement that saves the row.
 func (r *productRow) table() *table {
 	now, then := onlyLevel(&r.Product), onlyLevel(&r.stored)
@@ -64,12 +68,13 @@ func (b *batch) saveProducts(ctx context.Context, out writer, outcome *Outcome) 
 			outcome.Products = append(outcome.Products, &row.Product)
 		}
 	}
+	byTable[changedCounters] = b.saveAlike(ctx, out, byTable[changedCounters])
 	var values []any
 	for into, rows := range byTable {
 		for _, row := range rows {
 			counts := row.Counts()
 			values = append(values[:0], string(row.Key), row.Version, micros(row.UpdatedAt),
-				counts.Available, counts.Pre, counts.Locked, counts.Sold, sql.NullBool{Bool: row.IsLow(), Valid: row.Stocked()}, []byte(row.history))
+				counts.Available, counts.Pre, counts.Locked, counts.Sold, lowColumn(&row.Product), []byte(row.history))
 			level := onlyLevel(&row.Product)
 			if into != changedCounters {
 				values = append(values, level.Recounted)

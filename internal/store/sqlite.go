@@ -18,8 +18,9 @@ import (
 const sqliteReaders = 4
 
 var sqliteDialect = &dialect{
-	name:     "sqlite",
-	instance: "instance",
+	name:          "sqlite",
+	instance:      "instance",
+	extendHistory: "CAST(history || ? AS BLOB)",
 	// One writer at a time does the work of row locks.
 	begin:    "BEGIN IMMEDIATE",
 	useIndex: func(string) string { return "" },

@@ -42,6 +42,8 @@ type dialect struct {
 	// forUpdate ends a query that locks its rows, and useIndex names the index that a query must use.
 	forUpdate string
 	useIndex  func(name string) string
+	// extendHistory is the column history with a parameter's bytes added.
+	extendHistory string
 	// keysPerQuery bounds an IN list.
 	keysPerQuery int
 	// overwrite ends an INSERT so that it updates the columns of a row whose key exists.

@@ -54,7 +54,7 @@ CREATE TABLE IF NOT EXISTS stock_locations (
 CREATE TABLE IF NOT EXISTS stock_history (
   sku_key   VARBINARY(512) NOT NULL,
   last_page BIGINT NOT NULL,
-  history   VARBINARY(64) NOT NULL,
+  history   MEDIUMBLOB NOT NULL,
   PRIMARY KEY (sku_key, last_page)
 ) ENGINE = InnoDB;
 

@@ -2,6 +2,7 @@ package coordinator
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -16,9 +17,16 @@ const (
 	claimTimeout = claimWait + 400*time.Millisecond
 	// claimLinger spans the gap between one client's requests, and is too short for anybody to notice.
 	claimLinger = 5 * time.Millisecond
+	// claimGrace is how long a transaction that is ready to commit keeps its rows while its claim is on the way.
+	claimGrace = 10 * time.Millisecond
+	// waryFor is how long claims come before rows again after one was late or contested.
+	waryFor = time.Second
 
 	claimReason = "committing a batch"
 )
+
+// errUnclaimed rolls back a transaction whose claim did not arrive in time.
+var errUnclaimed = errors.New("the products are not claimed yet")
 
 // claim is a worker's lock in the lock store. It is kept from one batch
 // to the next while it covers them and nobody else wants it, which spares a hot
@@ -26,35 +34,91 @@ const (
 type claim struct {
 	locker lock.Locker
 	owner  string
-	held   lock.Lock
 	keys   keySet
-	// took is how long the last try lasted. The next gets twice that, so a slow store is not taken for a dead one.
-	took time.Duration
+	// grant is the answer to the last request, and pending delivers the next while that is on its way.
+	grant
+	pending chan grant
+	// troubled is when a claim was last late or contested.
+	troubled time.Time
 	// idle has the ID of the held lock while no batch is using it.
 	idle atomic.Pointer[string]
 }
 
-// cover makes the claim hold all the keys, for callers that can wait a while longer.
-func (c *claim) cover(keys keySet, patience time.Duration) error {
+// grant is the lock store's answer to a request.
+type grant struct {
+	held lock.Lock
+	err  error
+	took time.Duration
+}
+
+// ask makes the claim hold all the keys, for callers that can wait a while
+// longer. If that needs the lock store, it reports true, and await must follow.
+func (c *claim) ask(keys keySet, patience time.Duration) bool {
+	if c == nil {
+		return false
+	}
+	if c.idle.Store(nil); c.covers(keys) {
+		c.took = 0
+		return false
+	}
+	if c.isWanted() {
+		c.troubled = time.Now()
+	}
+	request := lock.Request{Names: make([]string, 0, len(keys)), Owner: c.owner, Reason: claimReason, Wait: claimWait, Replaces: c.held}
+	for key := range keys {
+		request.Names = append(request.Names, string(key))
+	}
+	// Twice the time of the last try keeps a slow store from being taken for a dead one.
+	timeout, answer := max(claimTimeout, min(2*c.took, patience)), make(chan grant, 1)
+	c.keys, c.grant, c.pending = keys, grant{}, answer
+	go func() {
+		started := time.Now()
+		ctx, cancel := context.WithTimeout(context.Background(), timeout)
+		defer cancel()
+		held, err := c.locker.Acquire(ctx, request)
+		answer <- grant{held, err, time.Since(started)}
+	}()
+	return true
+}
+
+// await returns the error of the last request, once that is answered.
+func (c *claim) await() error {
 	if c == nil {
 		return nil
 	}
-	if c.idle.Store(nil); c.covers(keys) {
+	if c.pending != nil {
+		c.accept(<-c.pending)
+	}
+	return c.err
+}
+
+// confirm is await for a transaction, which must not keep its rows from payments or from the claim's holder.
+func (c *claim) confirm() error {
+	if c == nil {
 		return nil
 	}
-	names := make([]string, 0, len(keys))
-	for key := range keys {
-		names = append(names, string(key))
+	if c.pending != nil {
+		select {
+		case answer := <-c.pending:
+			c.accept(answer)
+		case <-time.After(claimGrace):
+		}
 	}
-	started := time.Now()
-	ctx, cancel := context.WithTimeout(context.Background(), max(claimTimeout, min(2*c.took, patience)))
-	defer cancel()
-	held, err := c.locker.Acquire(ctx, lock.Request{Names: names, Owner: c.owner, Reason: claimReason, Wait: claimWait, Replaces: c.held})
-	if c.held, c.keys, c.took = held, keys, time.Since(started); err != nil {
-		c.held = nil
+	if c.pending != nil || c.err != nil {
+		c.troubled = time.Now()
+		return errUnclaimed
 	}
-	return err
+	return nil
 }
+
+func (c *claim) accept(answer grant) {
+	if c.grant, c.pending = answer, nil; c.err != nil {
+		c.troubled = time.Now()
+	}
+}
+
+// isCalm reports that the lock store has lately granted each request at once.
+func (c *claim) isCalm() bool { return time.Since(c.troubled) > waryFor }
 
 func (c *claim) isWanted() bool { return c != nil && c.held != nil && isClosed(c.held.Wanted()) }
 
@@ -104,11 +168,13 @@ func (c *claim) release() {
 	c.held, c.keys = nil, nil
 }
 
-// rest marks the end of the batch that was using the claim.
-func (c *claim) rest() {
-	if c != nil && c.held != nil {
-		c.idle.Store(new(c.held.ID()))
+// rest marks the end of the batch that was using the claim, and returns how long the lock store took to grant it for that.
+func (c *claim) rest() time.Duration {
+	if c == nil || c.held == nil {
+		return 0
 	}
+	c.idle.Store(new(c.held.ID()))
+	return c.took
 }
 
 // IsIdleClaim reports a claim that this node only keeps in case it needs it again. It holds nobody up.

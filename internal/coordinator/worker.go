@@ -72,72 +72,94 @@ func (w *worker) serve(batch []*job, keys keySet, overlap bool) {
 		answerPrevious()
 	}
 
-	gathered, started := len(batch), time.Now()
+	gathered := len(batch)
 	batch = w.room.parkBehindClaims(slices.DeleteFunc(batch, (*job).failIfAbandoned))
+	if len(batch) == 0 {
+		return
+	}
 	if len(batch) < gathered {
 		keys = claimsOf(batch)
 	}
-	waits := w.claim != nil && !w.claim.covers(keys)
-	if len(batch) == 0 || (len(keys) > 0 && !w.claimProducts(batch, keys)) {
-		return
-	}
-	if waits {
+	// While claims are granted at once, the transaction reads and decides during that round trip.
+	if w.askForClaim(batch, keys) && !w.claim.isCalm() {
+		if !w.awaitClaim(batch) {
+			return
+		}
 		// Those that came for the same products during the wait need not wait for another turn.
 		batch = slices.DeleteFunc(w.queue.topUp(w.seat, batch, keys), (*job).failIfAbandoned)
 	}
-	w.commit(batch, time.Since(started))
+	w.commit(batch)
 }
 
-// claimProducts reports whether the batch can go on. If not, its jobs have been dealt with.
-func (w *worker) claimProducts(batch []*job, keys keySet) bool {
+// askForClaim reports whether the batch must wait for the lock store.
+func (w *worker) askForClaim(batch []*job, keys keySet) bool {
+	if len(keys) == 0 {
+		return false
+	}
 	w.contention.addBehindBatch(batch, w.previous, w.previousEnd)
 	w.previous = keys
-	started := time.Now()
-	patience := max(w.config.LockWait, leastPatience)
+	now, patience := time.Now(), max(w.config.LockWait, leastPatience)
 	for _, job := range batch {
-		patience = min(patience, job.patience-started.Sub(job.arrived))
+		patience = min(patience, job.patience-now.Sub(job.arrived))
 	}
-	err := w.claim.cover(keys, patience)
+	return w.claim.ask(keys, patience)
+}
+
+// awaitClaim reports whether the batch can go on. If not, its jobs have been dealt with.
+func (w *worker) awaitClaim(batch []*job) bool {
+	err := w.claim.await()
 	if held, ok := errors.AsType[*lock.HeldError](err); ok {
 		// Those that name a held product step aside, and the rest go on without them.
 		w.room.noteClaims(held.Holders)
 		w.queue.putBack(w.room.parkBehindClaims(batch))
 	} else if err != nil {
-		w.retryLater(batch, fmt.Errorf("%w: the lock store failed: %w", ErrUnavailable, err), time.Since(started))
+		w.retryLater(batch, fmt.Errorf("%w: the lock store failed: %w", ErrUnavailable, err), w.claim.took)
 	}
 	return err == nil
 }
 
-func (w *worker) commit(batch []*job, claimTime time.Duration) {
+func (w *worker) commit(batch []*job) {
 	requests := make([]*ledger.Request, len(batch))
 	for i, job := range batch {
 		requests[i] = job.request
 	}
 	started := time.Now()
-	outcome, err := w.config.Store.Commit(requests, func(outcome *store.Outcome) {
+	outcome, err := w.config.Store.Commit(requests, func(outcome *store.Outcome) error {
+		if err := w.claim.confirm(); err != nil {
+			return err
+		}
 		w.answer()
 		for _, hook := range w.beforeCommit {
 			hook(outcome)
 		}
+		return nil
 	})
 	w.answer()
+	took := time.Since(started)
+	if !w.awaitClaim(batch) {
+		return
+	}
+	if errors.Is(err, errUnclaimed) {
+		w.commit(batch)
+		return
+	}
 	w.previousEnd = time.Now()
-	w.claim.rest()
+	claimTime := w.claim.rest()
 	switch {
 	case err == nil:
 		for _, hook := range w.afterCommit {
-			hook(Batch{outcome, claimTime, w.previousEnd.Sub(started)})
+			hook(Batch{outcome, claimTime, took})
 		}
 		w.deliver(batch, outcome)
 	case errors.Is(err, store.ErrUnstorable) && len(batch) > 1:
 		// Halving finds the request at fault, and spares the others.
-		w.commit(batch[:len(batch)/2], 0)
-		w.commit(batch[len(batch)/2:], 0)
+		w.commit(batch[:len(batch)/2])
+		w.commit(batch[len(batch)/2:])
 	case errors.Is(err, store.ErrUnstorable), errors.Is(err, store.ErrCommitUnknown):
 		w.logFailure(err)
 		failAll(batch, err)
 	default:
-		w.retryLater(batch, err, time.Since(started))
+		w.retryLater(batch, err, took)
 	}
 }
 

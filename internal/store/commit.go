@@ -34,11 +34,12 @@ type Outcome struct {
 }
 
 // Commit decides requests in order and saves what they change, in one
-// transaction. It calls beforeCommit, if anything changed, just before the COMMIT.
+// transaction. If anything changed, it calls beforeCommit just before the
+// COMMIT. An error from that rolls the transaction back, and is returned.
 //
-// The caller has claimed the products that the requests' Needs claim. An error
-// is ErrUnstorable or ErrUnavailable; the latter may also be ErrConflict or ErrCommitUnknown.
-func (s *Store) Commit(requests []*ledger.Request, beforeCommit func(*Outcome)) (*Outcome, error) {
+// By then the caller has claimed the products that the requests' Needs claim.
+// Any other error is ErrUnstorable or ErrUnavailable; the latter may also be ErrConflict or ErrCommitUnknown.
+func (s *Store) Commit(requests []*ledger.Request, beforeCommit func(*Outcome) error) (*Outcome, error) {
 	// Nearly every new id is free, so looking them up is left to the unique key until that refuses one.
 	careful := time.Now().UnixMicro() < s.carefulUntil.Load()
 	outcome, err := s.attempt(requests, careful, beforeCommit)
@@ -50,7 +51,7 @@ func (s *Store) Commit(requests []*ledger.Request, beforeCommit func(*Outcome)) 
 }
 
 // attempt runs one transaction. Unless it is careful, it assumes that the id of each order that it creates is free.
-func (s *Store) attempt(requests []*ledger.Request, careful bool, beforeCommit func(*Outcome)) (outcome *Outcome, err error) {
+func (s *Store) attempt(requests []*ledger.Request, careful bool, beforeCommit func(*Outcome) error) (outcome *Outcome, err error) {
 	// The connection's own timeouts bound the transaction. A context that can end costs goroutines for each query.
 	ctx := context.Background()
 	conn, err := s.batches.Conn(ctx)
@@ -78,7 +79,9 @@ func (s *Store) attempt(requests []*ledger.Request, careful bool, beforeCommit f
 	if err := batch.save(ctx, conn, out, outcome); err != nil {
 		return nil, s.classify(errors.Join(err, out.flush(ctx)))
 	}
-	beforeCommit(outcome)
+	if err := beforeCommit(outcome); err != nil {
+		return nil, err
+	}
 	// The COMMIT travels with the writes, and runs only if they all succeed.
 	out.exec(ctx, "COMMIT")
 	err = out.flush(ctx)

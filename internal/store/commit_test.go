@@ -80,7 +80,7 @@ func (m *mirror) run(steps []ledgertest.Step) {
 		if round > 2*inventory.MaxKitDepth {
 			m.rapid.Fatalf("%s never has all that it needs", steps[0].Line)
 		}
-		outcome := must(m.Commit(requests, func(*store.Outcome) {}))
+		outcome := must(m.Commit(requests, goAhead))
 		m.memory.Begin(outcome.Now)
 		again := 0
 		for i, got := range outcome.Verdicts {
@@ -197,7 +197,7 @@ func TestLocksGetTokensOfTheirOwnAfterTheClockGoesBack(t *testing.T) {
 		must(f.raw.ExecContext(t.Context(), "UPDATE stock SET fence_token = ?", time.Now().Add(time.Hour).UnixMicro()))
 		for _, sku := range []string{"A", "B"} {
 			request := &ledger.Request{Command: must(ledger.Acquire(ledger.Lock{Owner: "count", SKUs: []string{sku}}, time.Minute))}
-			if _, err := f.Commit([]*ledger.Request{request}, func(*store.Outcome) {}); err != nil {
+			if _, err := f.Commit([]*ledger.Request{request}, goAhead); err != nil {
 				t.Fatalf("locking %s: %v", sku, err)
 			}
 		}
@@ -278,9 +278,10 @@ func TestRacingWritersNeitherOversellNorUpsetTheAudit(t *testing.T) {
 func TestSequenceNumbersALateCommitLast(t *testing.T) {
 	f := onMySQL(t)
 	var early store.Head
-	must(f.Commit([]*ledger.Request{must(f.names.Request(ledgertest.Parse("set late on_hand=1")))}, func(*store.Outcome) {
+	must(f.Commit([]*ledger.Request{must(f.names.Request(ledgertest.Parse("set late on_hand=1")))}, func(*store.Outcome) error {
 		f.do("set early on_hand=2")
 		early = must(f.Sequence(t.Context()))
+		return nil
 	}))
 	head := must(f.Sequence(t.Context()))
 	var available int64

@@ -58,6 +58,8 @@ func must[Value any](value Value, err error) Value {
 	return value
 }
 
+func goAhead(*store.Outcome) error { return nil }
+
 // try commits steps, in one batch if none needs more than it names, and returns their codes.
 func (f *fixture) try(lines ...string) []string {
 	requests := make([]*ledger.Request, len(lines))
@@ -68,7 +70,7 @@ func (f *fixture) try(lines ...string) []string {
 }
 
 func (f *fixture) commit(requests ...*ledger.Request) []string {
-	outcome, err := f.Commit(requests, func(*store.Outcome) {})
+	outcome, err := f.Commit(requests, goAhead)
 	if errors.Is(err, store.ErrConflict) {
 		return f.commit(requests...)
 	}

@@ -262,6 +262,59 @@ func (z *Counts) Msgsize() (s int) {
 }
 
 // MarshalMsg implements msgp.Marshaler
+func (z Fence) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// array header, size 2
+	o = append(o, 0x92)
+	o = msgp.AppendInt64(o, z.Token)
+	o = msgp.AppendTimeExt(o, z.Until)
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *Fence) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		z.Token, bts, err = msgp.ReadInt64Bytes(bts)
+		if err != nil {
+			err = msgp.WrapError(err, "Token")
+			return
+		}
+		if zb0001--; zb0001 == 0 {
+			break
+		}
+		z.Until, bts, err = msgp.ReadTimeUTCBytes(bts)
+		if err != nil {
+			err = msgp.WrapError(err, "Until")
+			return
+		}
+		if zb0001--; zb0001 == 0 {
+			break
+		}
+		for ; zb0001 > 0; zb0001-- {
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z Fence) Msgsize() (s int) {
+	s = 1 + msgp.Int64Size + msgp.TimeSize
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
 func (z *Level) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// array header, size 3
@@ -568,6 +621,124 @@ func (z *Refusal) Msgsize() (s int) {
 	for za0002 := range z.Shortages {
 		s += z.Shortages[za0002].Msgsize()
 	}
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
+func (z *Settings) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// array header, size 6
+	o = append(o, 0x96)
+	o = msgp.AppendInt64(o, z.LowStock)
+	o = msgp.AppendInt64(o, z.Floor)
+	o = msgp.AppendInt64(o, z.PerCustomer)
+	o = msgp.AppendInt64(o, z.Sale)
+	// array header, size 2
+	o = append(o, 0x92)
+	o = msgp.AppendInt64(o, z.Fence.Token)
+	o = msgp.AppendTimeExt(o, z.Fence.Until)
+	o = msgp.AppendBool(o, z.Retired)
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *Settings) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		z.LowStock, bts, err = msgp.ReadInt64Bytes(bts)
+		if err != nil {
+			err = msgp.WrapError(err, "LowStock")
+			return
+		}
+		if zb0001--; zb0001 == 0 {
+			break
+		}
+		z.Floor, bts, err = msgp.ReadInt64Bytes(bts)
+		if err != nil {
+			err = msgp.WrapError(err, "Floor")
+			return
+		}
+		if zb0001--; zb0001 == 0 {
+			break
+		}
+		z.PerCustomer, bts, err = msgp.ReadInt64Bytes(bts)
+		if err != nil {
+			err = msgp.WrapError(err, "PerCustomer")
+			return
+		}
+		if zb0001--; zb0001 == 0 {
+			break
+		}
+		z.Sale, bts, err = msgp.ReadInt64Bytes(bts)
+		if err != nil {
+			err = msgp.WrapError(err, "Sale")
+			return
+		}
+		if zb0001--; zb0001 == 0 {
+			break
+		}
+		var zb0002 uint32
+		zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
+		if err != nil {
+			err = msgp.WrapError(err, "Fence")
+			return
+		}
+		for zb0002 > 0 {
+			z.Fence.Token, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Fence", "Token")
+				return
+			}
+			if zb0002--; zb0002 == 0 {
+				break
+			}
+			z.Fence.Until, bts, err = msgp.ReadTimeUTCBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Fence", "Until")
+				return
+			}
+			if zb0002--; zb0002 == 0 {
+				break
+			}
+			for ; zb0002 > 0; zb0002-- {
+				bts, err = msgp.Skip(bts)
+				if err != nil {
+					err = msgp.WrapError(err)
+					return
+				}
+			}
+		}
+		if zb0001--; zb0001 == 0 {
+			break
+		}
+		z.Retired, bts, err = msgp.ReadBoolBytes(bts)
+		if err != nil {
+			err = msgp.WrapError(err, "Retired")
+			return
+		}
+		if zb0001--; zb0001 == 0 {
+			break
+		}
+		for ; zb0001 > 0; zb0001-- {
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *Settings) Msgsize() (s int) {
+	s = 1 + msgp.Int64Size + msgp.Int64Size + msgp.Int64Size + msgp.Int64Size + 1 + msgp.Int64Size + msgp.TimeSize + msgp.BoolSize
 	return
 }
 

@@ -66,23 +66,6 @@ func Units(state State, quantity int64) Counts {
 // hand. The difference between two readings is what happened in between.
 func (l Level) Flow() int64 { return l.Counts.OnHand() - l.Recounted }
 
-// Fence records the last lock that was granted on a product.
-type Fence struct {
-	Token int64
-	Until time.Time
-}
-
-// Settings are the parts of a product that orders never change.
-type Settings struct {
-	LowStock, Floor int64
-	// PerCustomer is zero for no limit.
-	PerCustomer int64
-	// Sale is the serial of the sale that the product is in, or zero.
-	Sale    int64
-	Fence   Fence
-	Retired bool
-}
-
 // Product is everything that is kept under one SKU: stock, or a kit's recipe.
 type Product struct {
 	Key Key

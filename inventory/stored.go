@@ -1,9 +1,13 @@
 package inventory
 
+import "time"
+
 //go:generate msgp -file stored.go -o codec_gen.go -io=false -tests=false
 
 // The types in this file are stored. Their fields are written by position, so a new one goes last.
-//msgp:vartuple Counts Level Move Component Alert Refusal Shortage
+//msgp:vartuple Counts Level Fence Settings Move Component Alert Refusal Shortage
+//msgp:newtime
+//msgp:timezone utc
 
 // Counts are the units in each state, or a change to them.
 type Counts struct {
@@ -17,6 +21,23 @@ type Level struct {
 	Counts   Counts
 	// Recounted sums the corrections that counts have made to the units on hand.
 	Recounted int64
+}
+
+// Fence records the last lock that was granted on a product.
+type Fence struct {
+	Token int64
+	Until time.Time
+}
+
+// Settings are the parts of a product that orders never change.
+type Settings struct {
+	LowStock, Floor int64
+	// PerCustomer is zero for no limit.
+	PerCustomer int64
+	// Sale is the serial of the sale that the product is in, or zero.
+	Sale    int64
+	Fence   Fence
+	Retired bool
 }
 
 // Move is one change to one product at one location. A move with no change

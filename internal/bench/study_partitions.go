@@ -46,6 +46,7 @@ func (s *subject) addProducts(ctx context.Context) error {
 		return err
 	}
 	return s.fill(ctx, db, filling{table: "stock", where: "TRUE", first: 1, end: s.Products, changed: map[string]string{
-		"sku": numbered(product, "n"), "sku_key": numbered(string(inventory.KeyOf(product)), "n"),
+		"sku_key": numbered(string(inventory.KeyOf(product)), "n"),
+		"details": fmt.Sprintf("REPLACE(details, '%s', %s)", name(product, 0), numbered(product, "n")),
 	}})
 }

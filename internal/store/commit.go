@@ -172,7 +172,9 @@ func (b *batch) save(ctx context.Context, conn *sql.Conn, out writer, outcome *O
 			return err
 		}
 	}
-	b.saveProducts(ctx, out, outcome)
+	if err := b.saveProducts(ctx, out, outcome); err != nil {
+		return err
+	}
 	b.saveReceipts(ctx, out)
 	b.saveLocks(ctx, out)
 	b.saveSales(ctx, out)

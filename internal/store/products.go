@@ -2,16 +2,13 @@ package store
 
 import (
 	"bytes"
-	"cmp"
 	"database/sql"
-
-	"github.com/tinylib/msgp/msgp"
+	"strconv"
 
 	"github.com/stocklock/stocklock/inventory"
 )
 
-const selectProducts = "SELECT sku_key, version, updated_at, available, pre, locked, sold, history, sku, location, recounted, " +
-	"low_stock, floor, per_customer, sale, fence_token, fence_until, retired, recipe FROM stock"
+const selectProducts = "SELECT sku_key, version, updated_at, available, pre, locked, sold, history, details FROM stock"
 
 // productRow is a product with what only the store knows about it.
 type productRow struct {
@@ -71,39 +68,32 @@ func (s *session) productsWhere(rest string, args ...any) ([]productRow, error) 
 
 // productScanner reads rows of selectProducts into the same variables, to spare allocations.
 type productScanner struct {
-	key, history, sku, location, recipe     sql.RawBytes
-	version, updatedAt, fenceUntil, retired int64
-	level                                   inventory.Level
-	settings                                inventory.Settings
-	targets                                 []any
+	key, history, details sql.RawBytes
+	version, updatedAt    int64
+	counts                inventory.Counts
+	targets               []any
 }
 
 func (p *productScanner) scan(rows *sql.Rows) error {
 	if p.targets == nil {
-		counts, settings := &p.level.Counts, &p.settings
-		p.targets = []any{
-			&p.key, &p.version, &p.updatedAt, &counts.Available, &counts.Pre, &counts.Locked, &counts.Sold, &p.history,
-			&p.sku, &p.location, &p.level.Recounted, &settings.LowStock, &settings.Floor, &settings.PerCustomer,
-			&settings.Sale, &settings.Fence.Token, &p.fenceUntil, &p.retired, &p.recipe,
-		}
+		counts := &p.counts
+		p.targets = []any{&p.key, &p.version, &p.updatedAt, &counts.Available, &counts.Pre, &counts.Locked, &counts.Sold, &p.history, &p.details}
 	}
 	return rows.Scan(p.targets...)
 }
 
 func (p *productScanner) fill(row *productRow) error {
-	row.SKU, row.Version, row.UpdatedAt = string(p.sku), p.version, fromMicros(p.updatedAt)
-	row.Settings, row.totals = p.settings, p.level.Counts
-	row.Fence.Until, row.Retired = fromMicros(p.fenceUntil), p.retired != 0
-	row.history = append(make(history, 0, historyBytes), bytes.TrimRight(p.history, "\x00")...)
-	if len(p.location) > 0 {
-		if p.level.Location != string(p.location) {
-			p.level.Location = string(p.location)
-		}
-		row.Levels = []inventory.Level{p.level}
+	var stored details
+	if _, err := stored.UnmarshalMsg(p.details); err != nil {
+		return damaged("the product "+strconv.Quote(string(row.Key)), err)
 	}
-	var err error
-	row.Recipe, err = decodeRecipe(p.recipe)
-	return damaged("a kit's recipe", err)
+	row.SKU, row.Settings, row.Recipe = stored.SKU, stored.Settings, stored.Recipe
+	row.Version, row.UpdatedAt, row.totals = p.version, fromMicros(p.updatedAt), p.counts
+	row.history = append(make(history, 0, historyBytes), bytes.TrimRight(p.history, "\x00")...)
+	if stored.Location != "" {
+		row.Levels = []inventory.Level{{Location: stored.Location, Counts: p.counts, Recounted: stored.Recounted}}
+	}
+	return nil
 }
 
 // addLevels reads the locations of the rows that have several. The rows are in key order.
@@ -129,27 +119,4 @@ func (s *session) addLevels(products []productRow) error {
 		products[next].Levels = append(products[next].Levels, level)
 		return nil
 	})
-}
-
-func encodeRecipe(recipe []inventory.Component) []byte {
-	var encoded []byte
-	for _, component := range recipe {
-		encoded = msgp.AppendInt64(msgp.AppendString(encoded, component.SKU), component.Quantity)
-	}
-	return encoded
-}
-
-func decodeRecipe(encoded []byte) ([]inventory.Component, error) {
-	var recipe []inventory.Component
-	for len(encoded) > 0 {
-		var component inventory.Component
-		var skuErr, quantityErr error
-		component.SKU, encoded, skuErr = msgp.ReadStringBytes(encoded)
-		component.Quantity, encoded, quantityErr = msgp.ReadInt64Bytes(encoded)
-		if err := cmp.Or(skuErr, quantityErr); err != nil {
-			return nil, err
-		}
-		recipe = append(recipe, component)
-	}
-	return recipe, nil
 }

@@ -8,20 +8,17 @@ import (
 	"github.com/stocklock/stocklock/inventory"
 )
 
-// An order changes only counterColumns, and a count only countColumns. Writing no more is a large part of the speed.
+// An order changes only counterColumns. Writing no more is a large part of the speed.
 const (
 	counterColumns = "sku_key, version, updated_at, available, pre, locked, sold, low, history"
-	countColumns   = counterColumns + ", recounted"
-	productColumns = countColumns + ", sku, location_key, location, " +
-		"low_stock, floor, per_customer, sale, fence_token, fence_until, retired, recipe"
-	levelColumns = "sku_key, location_key, location, available, pre, locked, sold, recounted"
+	productColumns = counterColumns + ", location_key, details"
+	levelColumns   = "sku_key, location_key, location, available, pre, locked, sold, recounted"
 )
 
 var (
 	// A new product's row could not be locked, so a race to create it must fail on the key.
 	newProducts     = newTable("stock", productColumns, 0)
 	changedProducts = newTable("stock", productColumns, 1)
-	changedCounts   = newTable("stock", countColumns, 1)
 	changedCounters = newTable("stock", counterColumns, 1)
 	changedLevels   = newTable("stock_locations", levelColumns, 2)
 )
@@ -50,16 +47,14 @@ func (r *productRow) table() *table {
 		return nil
 	case r.stored.Version == 0:
 		return newProducts
-	case r.Settings != r.stored.Settings || now.Location != then.Location || !slices.Equal(r.Recipe, r.stored.Recipe):
+	case r.Settings != r.stored.Settings || now.Location != then.Location || now.Recounted != then.Recounted || !slices.Equal(r.Recipe, r.stored.Recipe):
 		return changedProducts
-	case now.Recounted != then.Recounted:
-		return changedCounts
 	default:
 		return changedCounters
 	}
 }
 
-func (b *batch) saveProducts(ctx context.Context, out writer, outcome *Outcome) {
+func (b *batch) saveProducts(ctx context.Context, out writer, outcome *Outcome) error {
 	byTable := map[*table][]*productRow{}
 	for i := range b.products {
 		row := &b.products[i]
@@ -75,13 +70,13 @@ func (b *batch) saveProducts(ctx context.Context, out writer, outcome *Outcome) 
 			counts := row.Counts()
 			values = append(values[:0], string(row.Key), row.Version, micros(row.UpdatedAt),
 				counts.Available, counts.Pre, counts.Locked, counts.Sold, lowColumn(&row.Product), []byte(row.history))
-			level := onlyLevel(&row.Product)
 			if into != changedCounters {
-				values = append(values, level.Recounted)
-			}
-			if len(values) < len(into.columns) {
-				values = append(values, row.SKU, string(inventory.KeyOf(level.Location)), level.Location,
-					row.LowStock, row.Floor, row.PerCustomer, row.Sale, row.Fence.Token, micros(row.Fence.Until), row.Retired, encodeRecipe(row.Recipe))
+				level := onlyLevel(&row.Product)
+				encoded, err := (&details{row.SKU, level.Location, level.Recounted, row.Settings, row.Recipe}).MarshalMsg(nil)
+				if err != nil {
+					return damaged("a product", err)
+				}
+				values = append(values, string(inventory.KeyOf(level.Location)), encoded)
 			}
 			out.put(ctx, into, values...)
 		}
@@ -91,6 +86,7 @@ func (b *batch) saveProducts(ctx context.Context, out writer, outcome *Outcome) 
 			row.saveLevels(ctx, out)
 		}
 	}
+	return nil
 }
 
 func (r *productRow) saveLevels(ctx context.Context, out writer) {

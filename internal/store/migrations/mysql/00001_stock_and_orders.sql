@@ -21,19 +21,10 @@ CREATE TABLE IF NOT EXISTS stock (
   -- The latest journal pages that name the product. Earlier ones are in stock_history.
   -- Its size is fixed so that the row is updated in place, which costs a third less.
   history      BINARY(64) NOT NULL,
-  sku          VARBINARY(512) NOT NULL DEFAULT '',
   -- The only location. Empty for a kit, and for a product in stock_locations.
   location_key VARBINARY(512) NOT NULL DEFAULT '',
-  location     VARBINARY(512) NOT NULL DEFAULT '',
-  recounted    BIGINT NOT NULL DEFAULT 0,
-  low_stock    BIGINT NOT NULL DEFAULT 0,
-  floor        BIGINT NOT NULL DEFAULT 0,
-  per_customer BIGINT NOT NULL DEFAULT 0,
-  sale         BIGINT NOT NULL DEFAULT 0,
-  fence_token  BIGINT NOT NULL DEFAULT 0,
-  fence_until  BIGINT NOT NULL DEFAULT 0,
-  retired      TINYINT NOT NULL DEFAULT 0,
-  recipe       BLOB,
+  -- Spellings, settings, the fence and a kit's recipe, as MessagePack. It may be NULL only so that an upsert can leave it out.
+  details      BLOB,
   KEY stock_by_location (location_key),
   KEY stock_by_low (low)
 ) ENGINE = InnoDB;

@@ -12,18 +12,8 @@ CREATE TABLE stock (
   sold         INTEGER NOT NULL,
   low          INTEGER,
   history      BLOB NOT NULL,
-  sku          TEXT NOT NULL DEFAULT '',
   location_key TEXT NOT NULL DEFAULT '',
-  location     TEXT NOT NULL DEFAULT '',
-  recounted    INTEGER NOT NULL DEFAULT 0,
-  low_stock    INTEGER NOT NULL DEFAULT 0,
-  floor        INTEGER NOT NULL DEFAULT 0,
-  per_customer INTEGER NOT NULL DEFAULT 0,
-  sale         INTEGER NOT NULL DEFAULT 0,
-  fence_token  INTEGER NOT NULL DEFAULT 0,
-  fence_until  INTEGER NOT NULL DEFAULT 0,
-  retired      INTEGER NOT NULL DEFAULT 0,
-  recipe       BLOB
+  details      BLOB
 ) WITHOUT ROWID;
 CREATE INDEX stock_by_location ON stock (location_key);
 CREATE INDEX stock_by_low ON stock (low);

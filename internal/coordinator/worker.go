@@ -20,6 +20,8 @@ const (
 	maxRounds = 2 * inventory.MaxKitDepth
 	// maxAnswerDelay bounds how long a batch's answers wait for the next batch to reach its writes.
 	maxAnswerDelay = 10 * time.Millisecond
+	// headStart lets those writes reach the database before the answers take every core.
+	headStart = 300 * time.Microsecond
 	// failureLogInterval keeps an outage to a few lines of log.
 	failureLogInterval = 5 * time.Second
 )
@@ -128,7 +130,7 @@ func (w *worker) commit(batch []*job) {
 		if err := w.claim.confirm(); err != nil {
 			return err
 		}
-		w.answer()
+		time.AfterFunc(headStart, w.answer)
 		for _, hook := range w.beforeCommit {
 			hook(outcome)
 		}

@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"time"
 
+	"github.com/klauspost/compress/s2"
 	"github.com/tinylib/msgp/msgp"
 
 	"github.com/stocklock/stocklock/internal/ledger"
@@ -15,7 +16,7 @@ const (
 	// positionBits is the room that a page's id, or an order's number, has for its position in its commit.
 	positionBits = 16
 	// pageBytes closes a page while InnoDB can usually still keep it inside its row.
-	pageBytes = 6 << 10
+	pageBytes = 12 << 10
 )
 
 var newPages = newTable("journal_pages", "id, body", 0)
@@ -53,7 +54,7 @@ func packJournal(now time.Time, entries []ledger.Entry) ([]packedPage, error) {
 			return nil, damaged("a journal entry", err)
 		}
 		if len(body) >= pageBytes || i == len(entries)-1 {
-			pages = append(pages, packedPage{body, entries[first : i+1]})
+			pages = append(pages, packedPage{s2.Encode(nil, body), entries[first : i+1]})
 			body, first = nil, i+1
 		}
 	}
@@ -77,6 +78,10 @@ func scanPage(found func(*Page)) func(*sql.Rows) error {
 }
 
 func decodePage(id int64, body []byte) (*Page, error) {
+	body, err := s2.Decode(nil, body)
+	if err != nil {
+		return nil, damaged("a journal page", err)
+	}
 	at, rest, err := msgp.ReadInt64Bytes(body)
 	page := &Page{ID: id, Time: fromMicros(at)}
 	for err == nil && len(rest) > 0 {

@@ -74,6 +74,39 @@ func TestDeadNodesClaimDelaysOnlyCartsThatNameIt(t *testing.T) {
 	})
 }
 
+// The order's transaction begins before its claim is granted, and must neither commit nor keep the row.
+func TestOrderBehindAClaimHoldsUpNoPayment(t *testing.T) {
+	t.Parallel()
+	onEachLockStore(t, func(t *testing.T, newLocker func() lock.Locker) {
+		dsn := testenv.MySQL(t)
+		other := newNode(t, dsn, nil)
+		other.stock(10, "a")
+		other.must(other.order("earlier", "a"))
+		holder, err := newLocker().Acquire(t.Context(), lock.Request{Names: []string{"a"}, Owner: "peer"})
+		check(t, err)
+
+		// With this locker the claim stays on its way, as it would to a store that has gone silent.
+		n := newNode(t, dsn, patientLocker{newLocker()})
+		waiting := n.send(n.order("waiting", "a"))
+		<-holder.Wanted()
+		n.must(pay("earlier"))
+		if stored, err := n.config.Store.FindOrders(t.Context(), []string{"waiting"}); err != nil || len(stored) > 0 || len(waiting) > 0 {
+			t.Errorf("the order did not wait for its claim: %v, %v", stored, err)
+		}
+		check(t, holder.Release(t.Context()))
+		if verdict := <-waiting; verdict.Err != nil || !verdict.Result.Created {
+			t.Errorf("got %+v", verdict)
+		}
+	})
+}
+
+type patientLocker struct{ lock.Locker }
+
+func (l patientLocker) Acquire(ctx context.Context, request lock.Request) (lock.Lock, error) {
+	request.Wait = patience
+	return l.Locker.Acquire(context.WithoutCancel(ctx), request)
+}
+
 func TestOppositeLineOrdersOnTwoNodesDoNotDeadlock(t *testing.T) {
 	t.Parallel()
 	onEachLockStore(t, func(t *testing.T, newLocker func() lock.Locker) {

@@ -130,7 +130,11 @@ func (w *worker) commit(batch []*job) {
 		if err := w.claim.confirm(); err != nil {
 			return err
 		}
-		time.AfterFunc(headStart, w.answer)
+		if len(batch) < leastSplit {
+			w.answer()
+		} else {
+			time.AfterFunc(headStart, w.answer)
+		}
 		for _, hook := range w.beforeCommit {
 			hook(outcome)
 		}

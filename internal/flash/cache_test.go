@@ -63,9 +63,10 @@ func TestReconcileRepairsWhatWasChangedByHand(t *testing.T) {
 func TestReconcileRunsByItself(t *testing.T) {
 	r := newRig(t, "--reconcile-interval=1s")
 	s := r.node()
+	s.stock("Old:1")
 	r.awaitCached(s, "new")
-	r.sql("INSERT INTO stock (sku_key, sku, location_key, location, version, updated_at, available, pre, locked, sold, low, history) " +
-		"VALUES ('new', 'New', 'default', 'default', 1, 0, 7, 0, 0, 0, 0, '')")
+	r.sql("INSERT INTO stock (sku_key, location_key, details, version, updated_at, available, pre, locked, sold, low, history) " +
+		"SELECT 'new', location_key, REPLACE(details, 'Old', 'New'), 1, 0, 7, 0, 0, 0, 0, '' FROM stock")
 	s.Await("/v1/events?type=cache.drift", `{"items": [{"data": {"sku": "New"}}]}`)
 	s.awaitSellable("new", 7)
 }
@@ -143,7 +144,7 @@ func TestOnOwnMySQL(t *testing.T) {
 			{"a", "UPDATE stock SET available = 6 WHERE sku_key = 'a'", 6},
 			{"b", "UPDATE stock_locations SET available = 4 WHERE sku_key = 'b'", 8},
 			{"c", "SET binlog_row_image = MINIMAL; UPDATE stock SET available = 7 WHERE sku_key = 'c'", 7},
-			{"d", "FLUSH BINARY LOGS;" + compress + "; UPDATE stock SET floor = 4 WHERE sku_key = 'd'", 5},
+			{"d", "FLUSH BINARY LOGS;" + compress + "; UPDATE stock SET available = 5 WHERE sku_key = 'd'", 5},
 			{"e", "TRUNCATE stock_locations", 0},
 		} {
 			r.awaitCached(s, change.key)

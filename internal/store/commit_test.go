@@ -165,6 +165,52 @@ func (m *mirror) compareLists() {
 	}
 }
 
+// Products that are ordered alike share an UPDATE. Some of these cross their low mark, and all outgrow their row's history.
+func TestProductsThatChangeAlikeAreSavedAsOthersAre(t *testing.T) {
+	onBothDatabases(t, func(t *testing.T, f *fixture) {
+		const products, rounds = 30, 40
+		var settings []string
+		for i := range products {
+			settings = append(settings, fmt.Sprintf("set P%02d on_hand=100 low=%d", i, i%2*70))
+		}
+		f.do(settings...)
+		quantity := func(product int) int64 { return int64(1 + product/20) }
+		for round := range rounds {
+			var lines []string
+			for i := range products {
+				lines = append(lines, fmt.Sprintf("order %d-%d P%02[2]d:%d", round, i, quantity(i)))
+			}
+			f.do(lines...)
+		}
+		for i := range products {
+			sku, held := fmt.Sprintf("P%02d", i), rounds*quantity(i)
+			got, moves := f.product(sku), f.movements(sku, store.Paging{Limit: 7})
+			if got.Counts() != (inventory.Counts{Available: 100 - held, Locked: held}) || got.Version != rounds+1 ||
+				len(moves) != rounds+1 || !got.UpdatedAt.Equal(moves[rounds].Time) {
+				t.Errorf("%+v has %d movements", got, len(moves))
+			}
+		}
+		if low := must(f.Products(t.Context(), store.ProductFilter{Low: true}, store.Paging{Limit: products})).Items; len(low) != products/2 {
+			t.Errorf("%d products are low", len(low))
+		}
+		f.checkAudit()
+	})
+}
+
+func TestTextThatLooksLikeSQLIsStoredAsItIs(t *testing.T) {
+	onBothDatabases(t, func(t *testing.T, f *fixture) {
+		for _, text := range []string{`\`, `'`, `\'`, `'';--`, `"?"`, `/*é縗'`} {
+			f.do("set "+text+" on_hand=2", "order "+text+" "+text+":1 customer="+text)
+			f.do("pay " + text)
+			order := must(f.Order(t.Context(), text))
+			if product := f.product(text); order.Customer != text || product.SKU != text || product.Counts().Sold != 1 {
+				t.Errorf("%s was stored as %+v and %+v", text, order, product)
+			}
+		}
+		f.checkAudit()
+	})
+}
+
 func TestASKUCanChangeWhatItIsWithinOneBatch(t *testing.T) {
 	onBothDatabases(t, func(t *testing.T, f *fixture) {
 		f.do("count - A@x:1 A@y:2 B:1")
@@ -193,8 +239,12 @@ func TestTheLargestRequestsAreStored(t *testing.T) {
 func TestLocksGetTokensOfTheirOwnAfterTheClockGoesBack(t *testing.T) {
 	onBothDatabases(t, func(t *testing.T, f *fixture) {
 		f.do("count - A:1 B:1")
-		// One lock on both products was granted at a time that is now to come.
-		must(f.raw.ExecContext(t.Context(), "UPDATE stock SET fence_token = ?", time.Now().Add(time.Hour).UnixMicro()))
+		// One lock on both products was granted at a time that is now to come, and has ended.
+		future := time.Now().Add(time.Hour).UnixMicro()
+		for _, sku := range []string{"A", "B"} {
+			details := store.Details{SKU: sku, Location: inventory.DefaultLocation, Settings: inventory.Settings{Fence: inventory.Fence{Token: future}}}
+			must(f.raw.ExecContext(t.Context(), "UPDATE stock SET details = ? WHERE sku_key = ?", must(details.MarshalMsg(nil)), string(inventory.KeyOf(sku))))
+		}
 		for _, sku := range []string{"A", "B"} {
 			request := &ledger.Request{Command: must(ledger.Acquire(ledger.Lock{Owner: "count", SKUs: []string{sku}}, time.Minute))}
 			if _, err := f.Commit([]*ledger.Request{request}, goAhead); err != nil {

@@ -15,7 +15,7 @@ import (
 const (
 	// positionBits is the room that a page's id, or an order's number, has for its position in its commit.
 	positionBits = 16
-	// pageBytes closes a page while InnoDB can usually still keep it inside its row.
+	// pageBytes closes a page while, once it is compressed, InnoDB can usually still keep it inside its row.
 	pageBytes = 12 << 10
 )
 
@@ -39,7 +39,8 @@ type packedPage struct {
 	entries []ledger.Entry
 }
 
-// packJournal cuts entries into pages. A page's body is its time and then its entries.
+// packJournal cuts entries into pages. A page's body is its time and then its entries, compressed,
+// since names repeat and the database's work grows with the bytes.
 func packJournal(now time.Time, entries []ledger.Entry) ([]packedPage, error) {
 	var pages []packedPage
 	var body []byte

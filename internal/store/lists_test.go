@@ -111,6 +111,17 @@ func TestOrderFilters(t *testing.T) {
 	})
 }
 
+func TestOpenOrdersAreListedByDeadline(t *testing.T) {
+	onBothDatabases(t, func(t *testing.T, f *fixture) {
+		f.do("set A on_hand=99", "order late A:1 ttl=900", "order a A:1 ttl=600", "order b A:1 ttl=600", "order c A:1 ttl=600", "order soon A:1 ttl=60")
+		f.do("order paid A:1", "pay paid", "cart cart A:1")
+		checkBothWays(t, "locked", strings.Fields("soon a b c late"), []int{1, 2, 3, 100},
+			func(paging store.Paging) []string {
+				return f.orderIDs(store.OrderFilter{Status: orders.Locked}, paging)
+			})
+	})
+}
+
 func TestProductFilters(t *testing.T) {
 	onBothDatabases(t, func(t *testing.T, f *fixture) {
 		f.do("count - Mug@Leeds:5 Mug@York:1 mug_2@leeds:9 mugs2:0 50%:3 a!b:3 Café@York:2 cafe:2 gone:1", "kit mug-kit Mug:1", "retire gone")

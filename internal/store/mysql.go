@@ -137,11 +137,11 @@ func (m MySQL) openPool(size int, idleLimit time.Duration, forBatches bool) (*sq
 	config.InterpolateParams, config.RejectReadOnly, config.CheckConnLiveness, config.ClientFoundRows = true, true, true, true
 	config.MultiStatements, config.MaxAllowedPacket = forBatches, 0
 	config.Timeout = cmp.Or(config.Timeout, dialTimeout)
-	charset, sqlMode := mysql.Charset("utf8mb4", "utf8mb4_bin"), "STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION"
+	charset := mysql.Charset("utf8mb4", "utf8mb4_bin")
 	if forBatches {
 		config.ReadTimeout, config.WriteTimeout = answerTimeout, answerTimeout
-		// A batch is mostly packed bytes, which the server parses faster if it looks for neither characters nor escapes in them.
-		charset, sqlMode = mysql.Charset("binary", "binary"), sqlMode+",NO_BACKSLASH_ESCAPES"
+		// A batch is mostly packed bytes, which the server parses faster if it looks for no characters in them.
+		charset = mysql.Charset("binary", "binary")
 	}
 	config.Logger = slog.NewLogLogger(m.Log.Handler(), slog.LevelDebug)
 	if err := config.Apply(charset); err != nil {
@@ -155,9 +155,9 @@ func (m MySQL) openPool(size int, idleLimit time.Duration, forBatches bool) (*sq
 	pool := sql.OpenDB(sessionConnector{connector, []string{
 		// Gap locks, which the default level takes, make inserts deadlock.
 		"SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED",
-		fmt.Sprintf("SET SESSION time_zone = '+00:00', sql_mode = '%s', autocommit = %t, "+
-			"innodb_lock_wait_timeout = %d, wait_timeout = %[4]d, net_read_timeout = %[4]d, net_write_timeout = %[4]d",
-			sqlMode, !forBatches, rowLockWaitSeconds, idleSeconds),
+		fmt.Sprintf("SET SESSION time_zone = '+00:00', sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION', autocommit = %t, "+
+			"innodb_lock_wait_timeout = %d, wait_timeout = %[3]d, net_read_timeout = %[3]d, net_write_timeout = %[3]d",
+			!forBatches, rowLockWaitSeconds, idleSeconds),
 	}})
 	pool.SetMaxOpenConns(size)
 	pool.SetMaxIdleConns(size)

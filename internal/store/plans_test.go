@@ -36,12 +36,14 @@ func TestNoQueryOfADaysWorkScansOrSortsATable(t *testing.T) {
 			{"read", "orders_by_id", func() { must(f.Order(ctx, "o7")) }},
 			{"list", "PRIMARY", list(store.OrderFilter{})},
 			{"list by status", "orders_by_status", list(store.OrderFilter{Status: orders.Locked})},
+			{"list by a final status", "orders_by_status", list(store.OrderFilter{Status: orders.Paid})},
 			{"list by customer", "orders_by_customer", list(store.OrderFilter{Customer: "c1"})},
 			{"list by both", "orders_by_customer", list(store.OrderFilter{Customer: "c1", Status: orders.Paid})},
 			{"list by SKU and status", "orders_by_id", list(store.OrderFilter{SKU: "P1", Status: orders.Paid})},
+			{"list open ones by SKU", "orders_by_status", list(store.OrderFilter{SKU: "P1", Status: orders.Locked})},
 			{"list products", "PRIMARY", func() { must(f.Products(ctx, store.ProductFilter{}, store.Paging{Limit: 10})) }},
 			{"movements", "PRIMARY", func() { must(f.Movements(ctx, "P1", page)) }},
-			{"sweep", "orders_by_due_at", func() { must(f.Due(ctx, 100)) }},
+			{"sweep", "orders_by_status", func() { must(f.Due(ctx, 100)) }},
 		} {
 			var plans string
 			f.RecordReads(func(query string, args []any) {

@@ -37,16 +37,14 @@ func (p *pruning) isOver(order *orders.Order) bool {
 func (p *pruning) orders(ctx context.Context) (more bool, err error) {
 	var ids []string
 	old := 0
-	reader := p.reader(ctx)
-	query, _ := reader.ordersQuery(OrderFilter{}, false)
-	err = reader.each(query, []any{p.lastOrder, ordersPerStep}, scanOrder(func(number int64, order *orders.Order) {
-		if p.lastOrder = number; order.CreatedAt().Before(p.before) {
+	_, err = p.reader(ctx).ordersAfter(OrderFilter{}, false, place{number: p.lastOrder}, ordersPerStep, func(at place, order *orders.Order) {
+		if p.lastOrder = at.number; order.CreatedAt().Before(p.before) {
 			old++
 		}
 		if p.isOver(order) {
 			ids = append(ids, order.ID)
 		}
-	}))
+	})
 	if err != nil || len(ids) == 0 {
 		return old == ordersPerStep, err
 	}

@@ -43,7 +43,8 @@ type OrderFilter struct {
 	SKU string
 }
 
-// Orders lists carts and orders by when they were created or, with only a SKU and a status, by when they took that product.
+// Orders lists carts and orders by when they were created. With a SKU and no customer they come
+// by when they took that product, and with only a status that holds units, by their deadlines.
 func (s *Store) Orders(ctx context.Context, filter OrderFilter, paging Paging) (List[*orders.Order], error) {
 	reader := s.reader(ctx)
 	keep := func(*orders.Order) bool { return true }
@@ -66,46 +67,58 @@ func (s *Store) Orders(ctx context.Context, filter OrderFilter, paging Paging) (
 	return list, unavailable(err)
 }
 
-func (s *session) ordersQuery(filter OrderFilter, newest bool) (string, []any) {
-	index, where, args := "PRIMARY", "", []any{}
-	switch {
-	case filter.Customer != "" && filter.Status != "":
-		// The plus keeps SQLite off the index of statuses.
-		index, where, args = "orders_by_customer", "customer = ? AND +status = ? AND ", []any{filter.Customer, string(filter.Status)}
-	case filter.Customer != "":
-		index, where, args = "orders_by_customer", "customer = ? AND ", []any{filter.Customer}
-	case filter.Status != "":
-		index, where, args = "orders_by_status", "status = ? AND ", []any{string(filter.Status)}
-	}
-	rest := "number > ? ORDER BY number LIMIT ?"
+// place is where an order stands in a list. Only a list of open orders by status alone looks at dueAt.
+type place struct{ dueAt, number int64 }
+
+// ordersAfter visits up to limit of the orders that follow a place, and returns how many it found.
+func (s *session) ordersAfter(filter OrderFilter, newest bool, after place, limit int, visit func(place, *orders.Order)) (int, error) {
+	follows, direction := " > ?", ""
 	if newest {
-		rest = "number < ? ORDER BY number DESC LIMIT ?"
+		follows, direction = " < ?", " DESC"
 	}
-	return "SELECT number, body FROM orders" + s.dialect.useIndex(index) + " WHERE " + where + rest, args
+	found := 0
+	read := func(index, where, order string, args ...any) error {
+		query := "SELECT number, body FROM orders" + s.dialect.useIndex(index) + " WHERE " + where + follows + " ORDER BY " + order + direction + " LIMIT ?"
+		return s.each(query, append(args, limit-found), scanOrder(func(number int64, order *orders.Order) {
+			found++
+			visit(place{micros(dueAt(order)), number}, order)
+		}))
+	}
+	var err error
+	switch status := string(filter.Status); {
+	case filter.Customer != "" && status != "":
+		// The plus keeps SQLite off the index of statuses.
+		err = read("orders_by_customer", "customer = ? AND +status = ? AND number", "number", filter.Customer, status, after.number)
+	case filter.Customer != "":
+		err = read("orders_by_customer", "customer = ? AND number", "number", filter.Customer, after.number)
+	case status != "":
+		err = read("orders_by_status", "status = ? AND due_at = ? AND number", "number", status, after.dueAt, after.number)
+		if err == nil && found < limit && filter.Status.IsOpen() {
+			err = read("orders_by_status", "status = ? AND due_at", "due_at"+direction+", number", status, after.dueAt)
+		}
+	default:
+		err = read("PRIMARY", "number", "number", after.number)
+	}
+	return found, err
 }
 
 func (s *session) ordersByIndex(filter OrderFilter, paging Paging, keep func(*orders.Order) bool) (List[*orders.Order], error) {
 	page := orderPage{limit: paging.Limit}
-	var after int64
+	var after place
 	if paging.Newest {
-		after = math.MaxInt64
-	}
-	if err := ParseNumberCursor(paging.After, &after); err != nil {
-		return page.List, err
-	}
-	query, args := s.ordersQuery(filter, paging.Newest)
-	wanted := min(paging.Limit+1, ordersPerQuery)
-	for read := wanted; read == wanted && page.Next == ""; {
-		read = 0
-		err := s.each(query, append(args, after, wanted), scanOrder(func(number int64, order *orders.Order) {
-			read, after = read+1, number
-			page.offer(order, keep(order), NumberCursor(number))
-		}))
-		if err != nil {
-			return page.List, err
+		if after.number = math.MaxInt64; filter.Status.IsOpen() {
+			after.dueAt = math.MaxInt64
 		}
 	}
-	return page.List, nil
+	err := ParseNumberCursor(paging.After, &after.dueAt, &after.number)
+	wanted := min(paging.Limit+1, ordersPerQuery)
+	for found := wanted; err == nil && found == wanted && page.Next == ""; {
+		found, err = s.ordersAfter(filter, paging.Newest, after, wanted, func(at place, order *orders.Order) {
+			after = at
+			page.offer(order, keep(order), NumberCursor(at.dueAt, at.number))
+		})
+	}
+	return page.List, err
 }
 
 // orderPage gathers orders until it sees one too many, or has examined enough.
@@ -126,47 +139,4 @@ func (p *orderPage) offer(order *orders.Order, matches bool, cursor string) {
 	if p.last = cursor; matches {
 		p.Items, p.lines = append(p.Items, order), p.lines+len(order.Lines)
 	}
-}
-
-// ordersByHistory lists each order at the movement with which it came to name the product.
-func (s *session) ordersByHistory(row *productRow, status orders.Status, paging Paging) (List[*orders.Order], error) {
-	page := orderPage{limit: paging.Limit}
-	walk, err := newWalk(row, paging)
-	if err != nil {
-		return page.List, err
-	}
-	if status != "" {
-		// Nothing before the oldest order with that status can match, and an order's number is also a page id.
-		oldest, err := s.number("SELECT MIN(number) FROM orders WHERE status = ?", string(status))
-		if err != nil || oldest == 0 {
-			return page.List, err
-		}
-		walk.within.first = max(walk.within.first, oldest>>positionBits<<positionBits)
-	}
-	err = walk.run(s, func(movements []Movement) (bool, error) {
-		movements = slices.DeleteFunc(movements, func(m Movement) bool { return !m.mayAddLine() })
-		ids := make([]string, len(movements))
-		for i, movement := range movements {
-			ids[i] = movement.Entry.Order.ID
-		}
-		found := make(map[string]*orders.Order, len(ids))
-		if err := s.findOrders(ids, found); err != nil {
-			return false, err
-		}
-		for _, movement := range movements {
-			order := found[movement.Entry.Order.ID]
-			matches := order != nil && (status == "" || order.Status == status) && order.NamesSince(row.SKU) == movement.Entry.Order.Revision
-			page.offer(order, matches, movement.cursor())
-		}
-		return page.Next == "", nil
-	})
-	return page.List, err
-}
-
-// mayAddLine reports the first move of a product in an entry that created or edited an order.
-func (m Movement) mayAddLine() bool {
-	if change := m.Entry.Order; change == nil || (change.From != "" && m.Entry.Cause != ledger.CauseEdit) {
-		return false
-	}
-	return &m.Entry.Moves[slices.IndexFunc(m.Entry.Moves, func(move inventory.Move) bool { return move.SKU == m.Move.SKU })] == m.Move
 }

@@ -59,9 +59,9 @@ CREATE TABLE IF NOT EXISTS orders (
   due_at   BIGINT NOT NULL,
   body     LONGBLOB NOT NULL,
   UNIQUE KEY orders_by_id (id),
-  KEY orders_by_status (status),
-  KEY orders_by_customer (customer),
-  KEY orders_by_due_at (due_at)
+  -- One index serves both lists and expiry, since each costs an insert a tenth more.
+  KEY orders_by_status (status, due_at),
+  KEY orders_by_customer (customer)
 ) ENGINE = InnoDB;
 
 -- One row for each commit, with what it added to the totals. seq follows commit

@@ -47,9 +47,8 @@ CREATE TABLE orders (
   body     BLOB NOT NULL
 );
 CREATE UNIQUE INDEX orders_by_id ON orders (id);
-CREATE INDEX orders_by_status ON orders (status);
+CREATE INDEX orders_by_status ON orders (status, due_at);
 CREATE INDEX orders_by_customer ON orders (customer);
-CREATE INDEX orders_by_due_at ON orders (due_at);
 
 CREATE TABLE journal (
   id           INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,

@@ -59,9 +59,8 @@ CREATE TABLE `orders` (
   `body` longblob NOT NULL,
   PRIMARY KEY (`number`),
   UNIQUE KEY `orders_by_id` (`id`),
-  KEY `orders_by_status` (`status`),
-  KEY `orders_by_customer` (`customer`),
-  KEY `orders_by_due_at` (`due_at`)
+  KEY `orders_by_status` (`status`,`due_at`),
+  KEY `orders_by_customer` (`customer`)
 ) ENGINE=InnoDB;
 CREATE TABLE `receipts` (
   `receipt_key` varbinary(16) NOT NULL,
@@ -99,18 +98,8 @@ CREATE TABLE `stock` (
   `sold` bigint NOT NULL,
   `low` tinyint DEFAULT NULL,
   `history` binary(64) NOT NULL,
-  `sku` varbinary(512) NOT NULL DEFAULT '',
   `location_key` varbinary(512) NOT NULL DEFAULT '',
-  `location` varbinary(512) NOT NULL DEFAULT '',
-  `recounted` bigint NOT NULL DEFAULT '0',
-  `low_stock` bigint NOT NULL DEFAULT '0',
-  `floor` bigint NOT NULL DEFAULT '0',
-  `per_customer` bigint NOT NULL DEFAULT '0',
-  `sale` bigint NOT NULL DEFAULT '0',
-  `fence_token` bigint NOT NULL DEFAULT '0',
-  `fence_until` bigint NOT NULL DEFAULT '0',
-  `retired` tinyint NOT NULL DEFAULT '0',
-  `recipe` blob,
+  `details` blob,
   PRIMARY KEY (`sku_key`),
   KEY `stock_by_location` (`location_key`),
   KEY `stock_by_low` (`low`)
@@ -118,7 +107,7 @@ CREATE TABLE `stock` (
 CREATE TABLE `stock_history` (
   `sku_key` varbinary(512) NOT NULL,
   `last_page` bigint NOT NULL,
-  `history` varbinary(64) NOT NULL,
+  `history` mediumblob NOT NULL,
   PRIMARY KEY (`sku_key`,`last_page`)
 ) ENGINE=InnoDB;
 CREATE TABLE `stock_locations` (
@@ -133,29 +122,29 @@ CREATE TABLE `stock_locations` (
   PRIMARY KEY (`sku_key`,`location_key`),
   KEY `stock_locations_by_location` (`location_key`,`sku_key`)
 ) ENGINE=InnoDB;
-INSERT INTO journal (id, seq, committed_at, pages, event_types, products, available, pre, locked, sold) VALUES (1, NULL, 1798888072112777, 1, 64, 1, 20, 0, 0, 0);
-INSERT INTO journal (id, seq, committed_at, pages, event_types, products, available, pre, locked, sold) VALUES (2, NULL, 1798888072123961, 1, 64, 1, 5, 0, 0, 0);
-INSERT INTO journal (id, seq, committed_at, pages, event_types, products, available, pre, locked, sold) VALUES (3, NULL, 1798888072128899, 1, 64, 0, 5, 0, 0, 0);
-INSERT INTO journal (id, seq, committed_at, pages, event_types, products, available, pre, locked, sold) VALUES (4, NULL, 1798888072133883, 1, 64, 0, 0, 0, 0, 0);
-INSERT INTO journal (id, seq, committed_at, pages, event_types, products, available, pre, locked, sold) VALUES (5, NULL, 1798888072148455, 1, 5, 0, -4, 0, 0, 4);
-INSERT INTO journal (id, seq, committed_at, pages, event_types, products, available, pre, locked, sold) VALUES (6, NULL, 1798888072163611, 1, 32, 0, 2, 0, 0, -2);
-INSERT INTO journal (id, seq, committed_at, pages, event_types, products, available, pre, locked, sold) VALUES (7, NULL, 1798888072169526, 1, 1, 0, -3, 0, 3, 0);
-INSERT INTO journal_head (id, instance, seq, pruned_seq, pruned_until, products, available, pre, locked, sold) VALUES (1, X'636363643034383533333934', 0, 0, 0, 0, 0, 0, 0, 0);
-INSERT INTO journal_pages (id, body) VALUES (65536, X'd30006641444876a8998a3736574a6746573746572a0c09193a34d5547941400000093a764656661756c7494140000001490c090');
-INSERT INTO journal_pages (id, body) VALUES (131072, X'd3000664144487963998a3736574a6746573746572a0c09193a3544541940500000093a56c6565647394050000000590c090');
-INSERT INTO journal_pages (id, body) VALUES (196608, X'd3000664144487a98398a3736574a6746573746572a0c09193a3544541940500000093a4796f726b94050000000590c090');
-INSERT INTO journal_pages (id, body) VALUES (262144, X'd3000664144487bcfb98a36b6974a6746573746572a0c09193a447494654940000000093a094000000000090c090');
-INSERT INTO journal_pages (id, body) VALUES (327680, X'd3000664144487f5e798a473616c65a6746573746572a095a470616964a3616e6ea0a470616964019393a447494654940000000093a094000000000093a34d554794fe00000293a764656661756c7494120000021493a354454194fe00000293a56c6565647394030000020590c090');
-INSERT INTO journal_pages (id, body) VALUES (393216, X'd3000664144488311b98a6726566756e64a6746573746572a095a470616964a3616e6ea470616964a470616964029293a34d554794010000ff93a764656661756c7494130000011493a354454194010000ff93a56c6565647394040000010590c090');
-INSERT INTO journal_pages (id, body) VALUES (458752, X'd3000664144488483698a56f72646572a6746573746572a095a3647565a3626f62a0a66c6f636b6564019193a34d554794fd00030093a764656661756c7494100003011490c090');
-INSERT INTO orders (number, id, status, customer, due_at, body) VALUES (327680, X'70616964', X'70616964', X'616e6e', 0, X'9da470616964a470616964a3616e6ec4009196a447494654a094000101009292a34d55470192a3544541019294a34d5547a764656661756c7494000101000094a3544541a56c656564739400010100d3000664144487cda201c70cff00000000fffffff1886e0900cf43fdcb1cd6e98013c3c2c2029294d7ff2364f9606b38da88a473616c65a470616964a674657374657294d7ff270205e06b38da88a6726566756e64a470616964a6746573746572c0');
-INSERT INTO orders (number, id, status, customer, due_at, body) VALUES (458752, X'647565', X'6c6f636b6564', X'626f62', 1798888071000000, X'9da3647565a66c6f636b6564a3626f62c4009196a34d5547a09403000000909194a0a764656661756c7494030000000001d6ff6b38da87cfa280cfeddadf0dd3c3c2c2019194d7ff286b0bc06b38da88a56f72646572a66c6f636b6564a6746573746572c0');
-INSERT INTO receipts (receipt_key, fingerprint, lock_token, created_at) VALUES (X'03261c6273dbafae60aaadd3c4a71d9a', -7365012338392759741, 0, 1798888072163611);
-INSERT INTO sales (sale, id, starts_at, ends_at, per_customer, fingerprint, skus) VALUES (1798888072138146, X'737072696e67', 0, 0, 0, 6747027917847162525, X'544541');
+INSERT INTO journal (id, seq, committed_at, pages, event_types, products, available, pre, locked, sold) VALUES (1, NULL, 1798896136437929, 1, 64, 1, 20, 0, 0, 0);
+INSERT INTO journal (id, seq, committed_at, pages, event_types, products, available, pre, locked, sold) VALUES (2, NULL, 1798896136440421, 1, 64, 1, 5, 0, 0, 0);
+INSERT INTO journal (id, seq, committed_at, pages, event_types, products, available, pre, locked, sold) VALUES (3, NULL, 1798896136441734, 1, 64, 0, 5, 0, 0, 0);
+INSERT INTO journal (id, seq, committed_at, pages, event_types, products, available, pre, locked, sold) VALUES (4, NULL, 1798896136444391, 1, 64, 0, 0, 0, 0, 0);
+INSERT INTO journal (id, seq, committed_at, pages, event_types, products, available, pre, locked, sold) VALUES (5, NULL, 1798896136449392, 1, 5, 0, -4, 0, 0, 4);
+INSERT INTO journal (id, seq, committed_at, pages, event_types, products, available, pre, locked, sold) VALUES (6, NULL, 1798896136452709, 1, 32, 0, 2, 0, 0, -2);
+INSERT INTO journal (id, seq, committed_at, pages, event_types, products, available, pre, locked, sold) VALUES (7, NULL, 1798896136456059, 1, 1, 0, -3, 0, 3, 0);
+INSERT INTO journal_head (id, instance, seq, pruned_seq, pruned_until, products, available, pre, locked, sold) VALUES (1, X'343739323434346566623364', 0, 0, 0, 0, 0, 0, 0, 0);
+INSERT INTO journal_pages (id, body) VALUES (65536, X'34ccd300066416253340a998a3736574a6746573746572a0c09193a34d5547941400000093a764656661756c7494140000001490c090');
+INSERT INTO journal_pages (id, body) VALUES (131072, X'32c4d30006641625334a6598a3736574a6746573746572a0c09193a3544541940500000093a56c6565647394050000000590c090');
+INSERT INTO journal_pages (id, body) VALUES (196608, X'31c0d30006641625334f8698a3736574a6746573746572a0c09193a3544541940500000093a4796f726b94050000000590c090');
+INSERT INTO journal_pages (id, body) VALUES (262144, X'2eb4d300066416253359e798a36b6974a6746573746572a0c09193a447494654940000000093a094000000000090c090');
+INSERT INTO journal_pages (id, body) VALUES (327680, X'6ff06ed30006641625336d7098a473616c65a6746573746572a095a470616964a3616e6ea0a470616964019393a447494654940000000093a094000000000093a34d554794fe00000293a764656661756c7494120000021493a354454194fe00000293a56c6565647394030000020590c090');
+INSERT INTO journal_pages (id, body) VALUES (393216, X'62f061d30006641625337a6598a6726566756e64a6746573746572a095a470616964a3616e6ea470616964a470616964029293a34d554794010000ff93a764656661756c7494130000011493a354454194010000ff93a56c6565647394040000010590c090');
+INSERT INTO journal_pages (id, body) VALUES (458752, X'47f046d3000664162533877b98a56f72646572a6746573746572a095a3647565a3626f62a0a66c6f636b6564019193a34d554794fd00030093a764656661756c7494100003011490c090');
+INSERT INTO orders (number, id, status, customer, due_at, body) VALUES (327680, X'70616964', X'70616964', X'616e6e', 0, X'9da470616964a470616964a3616e6ec4009196a447494654a094000101009292a34d55470192a3544541019294a34d5547a764656661756c7494000101000094a3544541a56c656564739400010100d30006641625335f5001c70cff00000000fffffff1886e0900cf43fdcb1cd6e98013c3c2c2029294d7ff6b24b6006b38fa08a473616c65a470616964a674657374657294d7ff6bef2a206b38fa08a6726566756e64a470616964a6746573746572c0');
+INSERT INTO orders (number, id, status, customer, due_at, body) VALUES (458752, X'647565', X'6c6f636b6564', X'626f62', 1798896135000000, X'9da3647565a66c6f636b6564a3626f62c4009196a34d5547a09403000000909194a0a764656661756c7494030000000001d6ff6b38fa07cfa280cfeddadf0dd3c3c2c2019194d7ff6cbba1e06b38fa08a56f72646572a66c6f636b6564a6746573746572c0');
+INSERT INTO receipts (receipt_key, fingerprint, lock_token, created_at) VALUES (X'03261c6273dbafae60aaadd3c4a71d9a', -7365012338392759741, 0, 1798896136452709);
+INSERT INTO sales (sale, id, starts_at, ends_at, per_customer, fingerprint, skus) VALUES (1798896136445776, X'737072696e67', 0, 0, 0, 6747027917847162525, X'544541');
 INSERT INTO schema_versions (version_id, is_applied) VALUES (0, 1);
 INSERT INTO schema_versions (version_id, is_applied) VALUES (1, 1);
-INSERT INTO stock (sku_key, version, updated_at, available, pre, locked, sold, low, history, sku, location_key, location, recounted, low_stock, floor, per_customer, sale, fence_token, fence_until, retired, recipe) VALUES (X'67696674', 2, 1798888072148455, 0, 0, 0, 0, NULL, X'00808010808004000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000', X'47494654', X'', X'', 0, 0, 0, 0, 0, 0, 0, 0, X'a34d554701a354454101');
-INSERT INTO stock (sku_key, version, updated_at, available, pre, locked, sold, low, history, sku, location_key, location, recounted, low_stock, floor, per_customer, sale, fence_token, fence_until, retired, recipe) VALUES (X'6d7567', 4, 1798888072169526, 16, 0, 3, 1, 0, X'00808004808010808004808004000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000', X'4d5547', X'64656661756c74', X'64656661756c74', 20, 0, 0, 3, 0, 0, 0, 0, NULL);
-INSERT INTO stock (sku_key, version, updated_at, available, pre, locked, sold, low, history, sku, location_key, location, recounted, low_stock, floor, per_customer, sale, fence_token, fence_until, retired, recipe) VALUES (X'746561', 4, 1798888072163611, 9, 0, 0, 1, 0, X'00808008808004808008808004000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000', X'544541', X'', X'', 0, 0, 0, 0, 1798888072138146, 0, 0, 0, NULL);
+INSERT INTO stock (sku_key, version, updated_at, available, pre, locked, sold, low, history, location_key, details) VALUES (X'67696674', 2, 1798896136449392, 0, 0, 0, 0, NULL, X'80801080801400000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000', X'', X'95a447494654a00096000000009200c70cff00000000fffffff1886e0900c29292a34d55470192a354454101');
+INSERT INTO stock (sku_key, version, updated_at, available, pre, locked, sold, low, history, location_key, details) VALUES (X'6d7567', 4, 1798896136456059, 16, 0, 3, 1, 0, X'80800480801480801880801c00000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000', X'64656661756c74', X'95a34d5547a764656661756c741496000003009200c70cff00000000fffffff1886e0900c290');
+INSERT INTO stock (sku_key, version, updated_at, available, pre, locked, sold, low, history, location_key, details) VALUES (X'746561', 4, 1798896136452709, 9, 0, 0, 1, 0, X'80800880800c80801480801800000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000', X'', X'95a3544541a00096000000d30006641625335f509200c70cff00000000fffffff1886e0900c290');
 INSERT INTO stock_locations (sku_key, location_key, location, available, pre, locked, sold, recounted) VALUES (X'746561', X'6c65656473', X'6c65656473', 4, 0, 0, 1, 5);
 INSERT INTO stock_locations (sku_key, location_key, location, available, pre, locked, sold, recounted) VALUES (X'746561', X'796f726b', X'796f726b', 5, 0, 0, 0, 5);

@@ -14,18 +14,8 @@ CREATE TABLE stock (
   sold         INTEGER NOT NULL,
   low          INTEGER,
   history      BLOB NOT NULL,
-  sku          TEXT NOT NULL DEFAULT '',
   location_key TEXT NOT NULL DEFAULT '',
-  location     TEXT NOT NULL DEFAULT '',
-  recounted    INTEGER NOT NULL DEFAULT 0,
-  low_stock    INTEGER NOT NULL DEFAULT 0,
-  floor        INTEGER NOT NULL DEFAULT 0,
-  per_customer INTEGER NOT NULL DEFAULT 0,
-  sale         INTEGER NOT NULL DEFAULT 0,
-  fence_token  INTEGER NOT NULL DEFAULT 0,
-  fence_until  INTEGER NOT NULL DEFAULT 0,
-  retired      INTEGER NOT NULL DEFAULT 0,
-  recipe       BLOB
+  details      BLOB
 ) WITHOUT ROWID;
 CREATE INDEX stock_by_location ON stock (location_key);
 CREATE INDEX stock_by_low ON stock (low);
@@ -56,9 +46,8 @@ CREATE TABLE orders (
   body     BLOB NOT NULL
 );
 CREATE UNIQUE INDEX orders_by_id ON orders (id);
-CREATE INDEX orders_by_status ON orders (status);
+CREATE INDEX orders_by_status ON orders (status, due_at);
 CREATE INDEX orders_by_customer ON orders (customer);
-CREATE INDEX orders_by_due_at ON orders (due_at);
 CREATE TABLE journal (
   id           INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
   seq          INTEGER,
@@ -125,27 +114,27 @@ CREATE TABLE nodes (
 );
 INSERT INTO schema_versions (version_id, is_applied) VALUES (0, 1);
 INSERT INTO schema_versions (version_id, is_applied) VALUES (1, 1);
-INSERT INTO stock (sku_key, version, updated_at, available, pre, locked, sold, low, history, sku, location_key, location, recounted, low_stock, floor, per_customer, sale, fence_token, fence_until, retired, recipe) VALUES ('gift', 2, 1798888072295471, 0, 0, 0, 0, NULL, X'00808010808004', 'GIFT', '', '', 0, 0, 0, 0, 0, 0, 0, 0, X'a34d554701a354454101');
-INSERT INTO stock (sku_key, version, updated_at, available, pre, locked, sold, low, history, sku, location_key, location, recounted, low_stock, floor, per_customer, sale, fence_token, fence_until, retired, recipe) VALUES ('mug', 4, 1798888072299399, 16, 0, 3, 1, 0, X'00808004808010808004808004', 'MUG', 'default', 'default', 20, 0, 0, 3, 0, 0, 0, 0, NULL);
-INSERT INTO stock (sku_key, version, updated_at, available, pre, locked, sold, low, history, sku, location_key, location, recounted, low_stock, floor, per_customer, sale, fence_token, fence_until, retired, recipe) VALUES ('tea', 4, 1798888072296887, 9, 0, 0, 1, 0, X'00808008808004808008808004', 'TEA', '', '', 0, 0, 0, 0, 1798888072294334, 0, 0, 0, NULL);
+INSERT INTO stock (sku_key, version, updated_at, available, pre, locked, sold, low, history, location_key, details) VALUES ('gift', 2, 1798896136298346, 0, 0, 0, 0, NULL, X'808010808014', '', X'95a447494654a00096000000009200c70cff00000000fffffff1886e0900c29292a34d55470192a354454101');
+INSERT INTO stock (sku_key, version, updated_at, available, pre, locked, sold, low, history, location_key, details) VALUES ('mug', 4, 1798896136300062, 16, 0, 3, 1, 0, X'80800480801480801880801c', 'default', X'95a34d5547a764656661756c741496000003009200c70cff00000000fffffff1886e0900c290');
+INSERT INTO stock (sku_key, version, updated_at, available, pre, locked, sold, low, history, location_key, details) VALUES ('tea', 4, 1798896136299162, 9, 0, 0, 1, 0, X'80800880800c808014808018', '', X'95a3544541a00096000000d30006641625311cec9200c70cff00000000fffffff1886e0900c290');
 INSERT INTO stock_locations (sku_key, location_key, location, available, pre, locked, sold, recounted) VALUES ('tea', 'leeds', 'leeds', 4, 0, 0, 1, 5);
 INSERT INTO stock_locations (sku_key, location_key, location, available, pre, locked, sold, recounted) VALUES ('tea', 'york', 'york', 5, 0, 0, 0, 5);
-INSERT INTO orders (number, id, status, customer, due_at, body) VALUES (327680, 'paid', 'paid', 'ann', 0, X'9da470616964a470616964a3616e6ec4009196a447494654a094000101009292a34d55470192a3544541019294a34d5547a764656661756c7494000101000094a3544541a56c656564739400010100d300066414448a2fbe01c70cff00000000fffffff1886e0900cf43fdcb1cd6e98013c3c2c2029294d7ff46721e606b38da88a473616c65a470616964a674657374657294d7ff46c88b606b38da88a6726566756e64a470616964a6746573746572c0');
-INSERT INTO orders (number, id, status, customer, due_at, body) VALUES (458752, 'due', 'locked', 'bob', 1798888071000000, X'9da3647565a66c6f636b6564a3626f62c4009196a34d5547a09403000000909194a0a764656661756c7494030000000001d6ff6b38da87cfa280cfeddadf0dd3c3c2c2019194d7ff4761dd606b38da88a56f72646572a66c6f636b6564a6746573746572c0');
-INSERT INTO journal (id, seq, committed_at, pages, event_types, products, available, pre, locked, sold) VALUES (1, NULL, 1798888072290338, 1, 64, 1, 20, 0, 0, 0);
-INSERT INTO journal (id, seq, committed_at, pages, event_types, products, available, pre, locked, sold) VALUES (2, NULL, 1798888072291517, 1, 64, 1, 5, 0, 0, 0);
-INSERT INTO journal (id, seq, committed_at, pages, event_types, products, available, pre, locked, sold) VALUES (3, NULL, 1798888072292135, 1, 64, 0, 5, 0, 0, 0);
-INSERT INTO journal (id, seq, committed_at, pages, event_types, products, available, pre, locked, sold) VALUES (4, NULL, 1798888072293282, 1, 64, 0, 0, 0, 0, 0);
-INSERT INTO journal (id, seq, committed_at, pages, event_types, products, available, pre, locked, sold) VALUES (5, NULL, 1798888072295471, 1, 5, 0, -4, 0, 0, 4);
-INSERT INTO journal (id, seq, committed_at, pages, event_types, products, available, pre, locked, sold) VALUES (6, NULL, 1798888072296887, 1, 32, 0, 2, 0, 0, -2);
-INSERT INTO journal (id, seq, committed_at, pages, event_types, products, available, pre, locked, sold) VALUES (7, NULL, 1798888072299399, 1, 1, 0, -3, 0, 3, 0);
-INSERT INTO journal_pages (id, body) VALUES (65536, X'd300066414448a202298a3736574a6746573746572a0c09193a34d5547941400000093a764656661756c7494140000001490c090');
-INSERT INTO journal_pages (id, body) VALUES (131072, X'd300066414448a24bd98a3736574a6746573746572a0c09193a3544541940500000093a56c6565647394050000000590c090');
-INSERT INTO journal_pages (id, body) VALUES (196608, X'd300066414448a272798a3736574a6746573746572a0c09193a3544541940500000093a4796f726b94050000000590c090');
-INSERT INTO journal_pages (id, body) VALUES (262144, X'd300066414448a2ba298a36b6974a6746573746572a0c09193a447494654940000000093a094000000000090c090');
-INSERT INTO journal_pages (id, body) VALUES (327680, X'd300066414448a342f98a473616c65a6746573746572a095a470616964a3616e6ea0a470616964019393a447494654940000000093a094000000000093a34d554794fe00000293a764656661756c7494120000021493a354454194fe00000293a56c6565647394030000020590c090');
-INSERT INTO journal_pages (id, body) VALUES (393216, X'd300066414448a39b798a6726566756e64a6746573746572a095a470616964a3616e6ea470616964a470616964029293a34d554794010000ff93a764656661756c7494130000011493a354454194010000ff93a56c6565647394040000010590c090');
-INSERT INTO journal_pages (id, body) VALUES (458752, X'd300066414448a438798a56f72646572a6746573746572a095a3647565a3626f62a0a66c6f636b6564019193a34d554794fd00030093a764656661756c7494100003011490c090');
-INSERT INTO journal_head (id, instance, seq, pruned_seq, pruned_until, products, available, pre, locked, sold) VALUES (1, 'dc0d8f0be681', 0, 0, 0, 0, 0, 0, 0, 0);
-INSERT INTO receipts (receipt_key, fingerprint, lock_token, created_at) VALUES (X'03261c6273dbafae60aaadd3c4a71d9a', -7365012338392759741, 0, 1798888072296887);
-INSERT INTO sales (sale, id, starts_at, ends_at, per_customer, fingerprint, skus) VALUES (1798888072294334, 'spring', 0, 0, 0, 6747027917847162525, X'544541');
+INSERT INTO orders (number, id, status, customer, due_at, body) VALUES (327680, 'paid', 'paid', 'ann', 0, X'9da470616964a470616964a3616e6ec4009196a447494654a094000101009292a34d55470192a3544541019294a34d5547a764656661756c7494000101000094a3544541a56c656564739400010100d30006641625311cec01c70cff00000000fffffff1886e0900cf43fdcb1cd6e98013c3c2c2029294d7ff472198406b38fa08a473616c65a470616964a674657374657294d7ff475366406b38fa08a6726566756e64a470616964a6746573746572c0');
+INSERT INTO orders (number, id, status, customer, due_at, body) VALUES (458752, 'due', 'locked', 'bob', 1798896135000000, X'9da3647565a66c6f636b6564a3626f62c4009196a34d5547a09403000000909194a0a764656661756c7494030000000001d6ff6b38fa07cfa280cfeddadf0dd3c3c2c2019194d7ff478a54c06b38fa08a56f72646572a66c6f636b6564a6746573746572c0');
+INSERT INTO journal (id, seq, committed_at, pages, event_types, products, available, pre, locked, sold) VALUES (1, NULL, 1798896136294927, 1, 64, 1, 20, 0, 0, 0);
+INSERT INTO journal (id, seq, committed_at, pages, event_types, products, available, pre, locked, sold) VALUES (2, NULL, 1798896136295557, 1, 64, 1, 5, 0, 0, 0);
+INSERT INTO journal (id, seq, committed_at, pages, event_types, products, available, pre, locked, sold) VALUES (3, NULL, 1798896136296329, 1, 64, 0, 5, 0, 0, 0);
+INSERT INTO journal (id, seq, committed_at, pages, event_types, products, available, pre, locked, sold) VALUES (4, NULL, 1798896136297097, 1, 64, 0, 0, 0, 0, 0);
+INSERT INTO journal (id, seq, committed_at, pages, event_types, products, available, pre, locked, sold) VALUES (5, NULL, 1798896136298346, 1, 5, 0, -4, 0, 0, 4);
+INSERT INTO journal (id, seq, committed_at, pages, event_types, products, available, pre, locked, sold) VALUES (6, NULL, 1798896136299162, 1, 32, 0, 2, 0, 0, -2);
+INSERT INTO journal (id, seq, committed_at, pages, event_types, products, available, pre, locked, sold) VALUES (7, NULL, 1798896136300062, 1, 1, 0, -3, 0, 3, 0);
+INSERT INTO journal_pages (id, body) VALUES (65536, X'34ccd3000664162531120f98a3736574a6746573746572a0c09193a34d5547941400000093a764656661756c7494140000001490c090');
+INSERT INTO journal_pages (id, body) VALUES (131072, X'32c4d3000664162531148598a3736574a6746573746572a0c09193a3544541940500000093a56c6565647394050000000590c090');
+INSERT INTO journal_pages (id, body) VALUES (196608, X'31c0d3000664162531178998a3736574a6746573746572a0c09193a3544541940500000093a4796f726b94050000000590c090');
+INSERT INTO journal_pages (id, body) VALUES (262144, X'2eb4d30006641625311a8998a36b6974a6746573746572a0c09193a447494654940000000093a094000000000090c090');
+INSERT INTO journal_pages (id, body) VALUES (327680, X'6ff06ed30006641625311f6a98a473616c65a6746573746572a095a470616964a3616e6ea0a470616964019393a447494654940000000093a094000000000093a34d554794fe00000293a764656661756c7494120000021493a354454194fe00000293a56c6565647394030000020590c090');
+INSERT INTO journal_pages (id, body) VALUES (393216, X'62f061d3000664162531229a98a6726566756e64a6746573746572a095a470616964a3616e6ea470616964a470616964029293a34d554794010000ff93a764656661756c7494130000011493a354454194010000ff93a56c6565647394040000010590c090');
+INSERT INTO journal_pages (id, body) VALUES (458752, X'47f046d3000664162531261e98a56f72646572a6746573746572a095a3647565a3626f62a0a66c6f636b6564019193a34d554794fd00030093a764656661756c7494100003011490c090');
+INSERT INTO journal_head (id, instance, seq, pruned_seq, pruned_until, products, available, pre, locked, sold) VALUES (1, '96e4a5ef8015', 0, 0, 0, 0, 0, 0, 0, 0);
+INSERT INTO receipts (receipt_key, fingerprint, lock_token, created_at) VALUES (X'03261c6273dbafae60aaadd3c4a71d9a', -7365012338392759741, 0, 1798896136299162);
+INSERT INTO sales (sale, id, starts_at, ends_at, per_customer, fingerprint, skus) VALUES (1798896136297708, 'spring', 0, 0, 0, 6747027917847162525, X'544541');

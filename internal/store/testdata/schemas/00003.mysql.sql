@@ -85,9 +85,8 @@ CREATE TABLE `orders` (
   `body` longblob NOT NULL,
   PRIMARY KEY (`number`),
   UNIQUE KEY `orders_by_id` (`id`),
-  KEY `orders_by_status` (`status`),
-  KEY `orders_by_customer` (`customer`),
-  KEY `orders_by_due_at` (`due_at`)
+  KEY `orders_by_status` (`status`,`due_at`),
+  KEY `orders_by_customer` (`customer`)
 ) ENGINE=InnoDB;
 CREATE TABLE `pruned_units` (
   `customer` varbinary(512) NOT NULL,
@@ -133,18 +132,8 @@ CREATE TABLE `stock` (
   `sold` bigint NOT NULL,
   `low` tinyint DEFAULT NULL,
   `history` binary(64) NOT NULL,
-  `sku` varbinary(512) NOT NULL DEFAULT '',
   `location_key` varbinary(512) NOT NULL DEFAULT '',
-  `location` varbinary(512) NOT NULL DEFAULT '',
-  `recounted` bigint NOT NULL DEFAULT '0',
-  `low_stock` bigint NOT NULL DEFAULT '0',
-  `floor` bigint NOT NULL DEFAULT '0',
-  `per_customer` bigint NOT NULL DEFAULT '0',
-  `sale` bigint NOT NULL DEFAULT '0',
-  `fence_token` bigint NOT NULL DEFAULT '0',
-  `fence_until` bigint NOT NULL DEFAULT '0',
-  `retired` tinyint NOT NULL DEFAULT '0',
-  `recipe` blob,
+  `details` blob,
   PRIMARY KEY (`sku_key`),
   KEY `stock_by_location` (`location_key`),
   KEY `stock_by_low` (`low`)
@@ -152,7 +141,7 @@ CREATE TABLE `stock` (
 CREATE TABLE `stock_history` (
   `sku_key` varbinary(512) NOT NULL,
   `last_page` bigint NOT NULL,
-  `history` varbinary(64) NOT NULL,
+  `history` mediumblob NOT NULL,
   PRIMARY KEY (`sku_key`,`last_page`)
 ) ENGINE=InnoDB;
 CREATE TABLE `stock_locations` (
@@ -176,31 +165,31 @@ CREATE TABLE `webhooks` (
   `secret` varbinary(128) NOT NULL,
   PRIMARY KEY (`id`)
 ) ENGINE=InnoDB;
-INSERT INTO journal (id, seq, committed_at, pages, event_types, products, available, pre, locked, sold) VALUES (1, NULL, 1798888072900836, 1, 64, 1, 20, 0, 0, 0);
-INSERT INTO journal (id, seq, committed_at, pages, event_types, products, available, pre, locked, sold) VALUES (2, NULL, 1798888072911358, 1, 64, 1, 5, 0, 0, 0);
-INSERT INTO journal (id, seq, committed_at, pages, event_types, products, available, pre, locked, sold) VALUES (3, NULL, 1798888072920145, 1, 64, 0, 5, 0, 0, 0);
-INSERT INTO journal (id, seq, committed_at, pages, event_types, products, available, pre, locked, sold) VALUES (4, NULL, 1798888072935746, 1, 64, 0, 0, 0, 0, 0);
-INSERT INTO journal (id, seq, committed_at, pages, event_types, products, available, pre, locked, sold) VALUES (5, NULL, 1798888072961752, 1, 5, 0, -4, 0, 0, 4);
-INSERT INTO journal (id, seq, committed_at, pages, event_types, products, available, pre, locked, sold) VALUES (6, NULL, 1798888072969415, 1, 32, 0, 2, 0, 0, -2);
-INSERT INTO journal (id, seq, committed_at, pages, event_types, products, available, pre, locked, sold) VALUES (7, NULL, 1798888072983490, 1, 1, 0, -3, 0, 3, 0);
-INSERT INTO journal_head (id, instance, seq, pruned_seq, pruned_until, products, available, pre, locked, sold) VALUES (1, X'333161643234653165326230', 0, 0, 0, 0, 0, 0, 0, 0);
-INSERT INTO journal_pages (id, body) VALUES (65536, X'd300066414449370e498a3736574a6746573746572a0c09193a34d5547941400000093a764656661756c7494140000001490c090');
-INSERT INTO journal_pages (id, body) VALUES (131072, X'd300066414449399fe98a3736574a6746573746572a0c09193a3544541940500000093a56c6565647394050000000590c090');
-INSERT INTO journal_pages (id, body) VALUES (196608, X'd3000664144493bc5198a3736574a6746573746572a0c09193a3544541940500000093a4796f726b94050000000590c090');
-INSERT INTO journal_pages (id, body) VALUES (262144, X'd3000664144493f94298a36b6974a6746573746572a0c09193a447494654940000000093a094000000000090c090');
-INSERT INTO journal_pages (id, body) VALUES (327680, X'd30006641444945ed898a473616c65a6746573746572a095a470616964a3616e6ea0a470616964019393a447494654940000000093a094000000000093a34d554794fe00000293a764656661756c7494120000021493a354454194fe00000293a56c6565647394030000020590c090');
-INSERT INTO journal_pages (id, body) VALUES (393216, X'd30006641444947cc798a6726566756e64a6746573746572a095a470616964a3616e6ea470616964a470616964029293a34d554794010000ff93a764656661756c7494130000011493a354454194010000ff93a56c6565647394040000010590c090');
-INSERT INTO journal_pages (id, body) VALUES (458752, X'd3000664144494b3c298a56f72646572a6746573746572a095a3647565a3626f62a0a66c6f636b6564019193a34d554794fd00030093a764656661756c7494100003011490c090');
-INSERT INTO orders (number, id, status, customer, due_at, body) VALUES (327680, X'70616964', X'70616964', X'616e6e', 0, X'9da470616964a470616964a3616e6ec4009196a447494654a094000101009292a34d55470192a3544541019294a34d5547a764656661756c7494000101000094a3544541a56c656564739400010100d3000664144494377001c70cff00000000fffffff1886e0900cf43fdcb1cd6e98013c3c2c2029294d7ffe54caf006b38da88a473616c65a470616964a674657374657294d7ffe72065606b38da88a6726566756e64a470616964a6746573746572c0');
-INSERT INTO orders (number, id, status, customer, due_at, body) VALUES (458752, X'647565', X'6c6f636b6564', X'626f62', 1798888071000000, X'9da3647565a66c6f636b6564a3626f62c4009196a34d5547a09403000000909194a0a764656661756c7494030000000001d6ff6b38da87cfa280cfeddadf0dd3c3c2c2019194d7ffea7b77406b38da88a56f72646572a66c6f636b6564a6746573746572c0');
-INSERT INTO receipts (receipt_key, fingerprint, lock_token, created_at) VALUES (X'03261c6273dbafae60aaadd3c4a71d9a', -7365012338392759741, 0, 1798888072969415);
-INSERT INTO sales (sale, id, starts_at, ends_at, per_customer, fingerprint, skus) VALUES (1798888072951664, X'737072696e67', 0, 0, 0, 6747027917847162525, X'544541');
+INSERT INTO journal (id, seq, committed_at, pages, event_types, products, available, pre, locked, sold) VALUES (1, NULL, 1798896136534941, 1, 64, 1, 20, 0, 0, 0);
+INSERT INTO journal (id, seq, committed_at, pages, event_types, products, available, pre, locked, sold) VALUES (2, NULL, 1798896136537035, 1, 64, 1, 5, 0, 0, 0);
+INSERT INTO journal (id, seq, committed_at, pages, event_types, products, available, pre, locked, sold) VALUES (3, NULL, 1798896136538823, 1, 64, 0, 5, 0, 0, 0);
+INSERT INTO journal (id, seq, committed_at, pages, event_types, products, available, pre, locked, sold) VALUES (4, NULL, 1798896136541474, 1, 64, 0, 0, 0, 0, 0);
+INSERT INTO journal (id, seq, committed_at, pages, event_types, products, available, pre, locked, sold) VALUES (5, NULL, 1798896136547355, 1, 5, 0, -4, 0, 0, 4);
+INSERT INTO journal (id, seq, committed_at, pages, event_types, products, available, pre, locked, sold) VALUES (6, NULL, 1798896136550865, 1, 32, 0, 2, 0, 0, -2);
+INSERT INTO journal (id, seq, committed_at, pages, event_types, products, available, pre, locked, sold) VALUES (7, NULL, 1798896136553719, 1, 1, 0, -3, 0, 3, 0);
+INSERT INTO journal_head (id, instance, seq, pruned_seq, pruned_until, products, available, pre, locked, sold) VALUES (1, X'393033626264366233356332', 0, 0, 0, 0, 0, 0, 0, 0);
+INSERT INTO journal_pages (id, body) VALUES (65536, X'34ccd3000664162534bb9d98a3736574a6746573746572a0c09193a34d5547941400000093a764656661756c7494140000001490c090');
+INSERT INTO journal_pages (id, body) VALUES (131072, X'32c4d3000664162534c3cb98a3736574a6746573746572a0c09193a3544541940500000093a56c6565647394050000000590c090');
+INSERT INTO journal_pages (id, body) VALUES (196608, X'31c0d3000664162534cac798a3736574a6746573746572a0c09193a3544541940500000093a4796f726b94050000000590c090');
+INSERT INTO journal_pages (id, body) VALUES (262144, X'2eb4d3000664162534d52298a36b6974a6746573746572a0c09193a447494654940000000093a094000000000090c090');
+INSERT INTO journal_pages (id, body) VALUES (327680, X'6ff06ed3000664162534ec1b98a473616c65a6746573746572a095a470616964a3616e6ea0a470616964019393a447494654940000000093a094000000000093a34d554794fe00000293a764656661756c7494120000021493a354454194fe00000293a56c6565647394030000020590c090');
+INSERT INTO journal_pages (id, body) VALUES (393216, X'62f061d3000664162534f9d198a6726566756e64a6746573746572a095a470616964a3616e6ea470616964a470616964029293a34d554794010000ff93a764656661756c7494130000011493a354454194010000ff93a56c6565647394040000010590c090');
+INSERT INTO journal_pages (id, body) VALUES (458752, X'47f046d300066416253504f798a56f72646572a6746573746572a095a3647565a3626f62a0a66c6f636b6564019193a34d554794fd00030093a764656661756c7494100003011490c090');
+INSERT INTO orders (number, id, status, customer, due_at, body) VALUES (327680, X'70616964', X'70616964', X'616e6e', 0, X'9da470616964a470616964a3616e6ec4009196a447494654a094000101009292a34d55470192a3544541019294a34d5547a764656661756c7494000101000094a3544541a56c656564739400010100d3000664162534db0201c70cff00000000fffffff1886e0900cf43fdcb1cd6e98013c3c2c2029294d7ff827fe5e06b38fa08a473616c65a470616964a674657374657294d7ff835621a06b38fa08a6726566756e64a470616964a6746573746572c0');
+INSERT INTO orders (number, id, status, customer, due_at, body) VALUES (458752, X'647565', X'6c6f636b6564', X'626f62', 1798896135000000, X'9da3647565a66c6f636b6564a3626f62c4009196a34d5547a09403000000909194a0a764656661756c7494030000000001d6ff6b38fa07cfa280cfeddadf0dd3c3c2c2019194d7ff840453606b38fa08a56f72646572a66c6f636b6564a6746573746572c0');
+INSERT INTO receipts (receipt_key, fingerprint, lock_token, created_at) VALUES (X'03261c6273dbafae60aaadd3c4a71d9a', -7365012338392759741, 0, 1798896136550865);
+INSERT INTO sales (sale, id, starts_at, ends_at, per_customer, fingerprint, skus) VALUES (1798896136542978, X'737072696e67', 0, 0, 0, 6747027917847162525, X'544541');
 INSERT INTO schema_versions (version_id, is_applied) VALUES (0, 1);
 INSERT INTO schema_versions (version_id, is_applied) VALUES (1, 1);
 INSERT INTO schema_versions (version_id, is_applied) VALUES (2, 1);
 INSERT INTO schema_versions (version_id, is_applied) VALUES (3, 1);
-INSERT INTO stock (sku_key, version, updated_at, available, pre, locked, sold, low, history, sku, location_key, location, recounted, low_stock, floor, per_customer, sale, fence_token, fence_until, retired, recipe) VALUES (X'67696674', 2, 1798888072961752, 0, 0, 0, 0, NULL, X'00808010808004000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000', X'47494654', X'', X'', 0, 0, 0, 0, 0, 0, 0, 0, X'a34d554701a354454101');
-INSERT INTO stock (sku_key, version, updated_at, available, pre, locked, sold, low, history, sku, location_key, location, recounted, low_stock, floor, per_customer, sale, fence_token, fence_until, retired, recipe) VALUES (X'6d7567', 4, 1798888072983490, 16, 0, 3, 1, 0, X'00808004808010808004808004000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000', X'4d5547', X'64656661756c74', X'64656661756c74', 20, 0, 0, 3, 0, 0, 0, 0, NULL);
-INSERT INTO stock (sku_key, version, updated_at, available, pre, locked, sold, low, history, sku, location_key, location, recounted, low_stock, floor, per_customer, sale, fence_token, fence_until, retired, recipe) VALUES (X'746561', 4, 1798888072969415, 9, 0, 0, 1, 0, X'00808008808004808008808004000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000', X'544541', X'', X'', 0, 0, 0, 0, 1798888072951664, 0, 0, 0, NULL);
+INSERT INTO stock (sku_key, version, updated_at, available, pre, locked, sold, low, history, location_key, details) VALUES (X'67696674', 2, 1798896136547355, 0, 0, 0, 0, NULL, X'80801080801400000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000', X'', X'95a447494654a00096000000009200c70cff00000000fffffff1886e0900c29292a34d55470192a354454101');
+INSERT INTO stock (sku_key, version, updated_at, available, pre, locked, sold, low, history, location_key, details) VALUES (X'6d7567', 4, 1798896136553719, 16, 0, 3, 1, 0, X'80800480801480801880801c00000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000', X'64656661756c74', X'95a34d5547a764656661756c741496000003009200c70cff00000000fffffff1886e0900c290');
+INSERT INTO stock (sku_key, version, updated_at, available, pre, locked, sold, low, history, location_key, details) VALUES (X'746561', 4, 1798896136550865, 9, 0, 0, 1, 0, X'80800880800c80801480801800000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000', X'', X'95a3544541a00096000000d3000664162534db029200c70cff00000000fffffff1886e0900c290');
 INSERT INTO stock_locations (sku_key, location_key, location, available, pre, locked, sold, recounted) VALUES (X'746561', X'6c65656473', X'6c65656473', 4, 0, 0, 1, 5);
 INSERT INTO stock_locations (sku_key, location_key, location, available, pre, locked, sold, recounted) VALUES (X'746561', X'796f726b', X'796f726b', 5, 0, 0, 0, 5);

@@ -24,3 +24,6 @@ func (s *Store) RecordReads(seen func(query string, args []any), read func()) {
 	s.reads.ConnPool, s.reads.Statement.ConnPool = recorder{pool, seen}, recorder{pool, seen}
 	read()
 }
+
+// Details lets a test write a product that no request could.
+type Details = details

@@ -44,7 +44,8 @@ func (s *Server) startPruning(context.Context) error {
 		return nil
 	}
 	s.background(func(ctx context.Context) {
-		for ctx.Err() == nil {
+		// Pausing first lets the Kafka publisher take its lease, after an outage that was longer than the retention.
+		for wake.Sleep(ctx, min(retain, pruneInterval)) {
 			pruned, err := s.prune(ctx, retain)
 			if pruned != (store.Pruned{}) {
 				s.log.Debug("pruned", "orders", pruned.Orders, "commits", pruned.Commits, "receipts", pruned.Receipts)
@@ -53,7 +54,6 @@ func (s *Server) startPruning(context.Context) error {
 			if err != nil && ctx.Err() == nil && !errors.Is(err, store.ErrConflict) {
 				s.log.Warn("pruning failed, and will be tried again", "error", err)
 			}
-			wake.Sleep(ctx, min(retain, pruneInterval))
 		}
 	})
 	return nil

@@ -67,8 +67,10 @@ func (s *Store) SaveCursor(ctx context.Context, lease Lease, name string, cursor
 }
 
 // OldestNeededSeq returns the first commit that some consumer has yet to finish, if there is a consumer.
-func (s *Store) OldestNeededSeq(ctx context.Context) (seq int64, needed bool, err error) {
+// It leaves out one that has a lease of its own, which no node has held since a time.
+func (s *Store) OldestNeededSeq(ctx context.Context, since time.Time) (seq int64, needed bool, err error) {
+	const query = "SELECT MIN(seq) FROM feed_cursors WHERE name NOT IN (SELECT name FROM leases WHERE expires_at < ?)"
 	var oldest sql.NullInt64
-	err = s.reader(ctx).each("SELECT MIN(seq) FROM feed_cursors", nil, func(rows *sql.Rows) error { return rows.Scan(&oldest) })
+	err = s.reader(ctx).each(query, []any{micros(since)}, func(rows *sql.Rows) error { return rows.Scan(&oldest) })
 	return oldest.Int64, oldest.Valid, unavailable(err)
 }

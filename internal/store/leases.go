@@ -29,7 +29,11 @@ func (s *Store) TakeLease(ctx context.Context, lease Lease, ttl time.Duration) (
 	return err == nil, unavailable(err)
 }
 
-// EndLease lets another node take a lease at once.
+// EndLease lets another node take a lease at once, and records until when it was held.
 func (s *Store) EndLease(ctx context.Context, lease Lease) error {
-	return unavailable(s.writes.WithContext(ctx).Exec("UPDATE leases SET expires_at = 0 WHERE name = ? AND node = ?", lease.Name, lease.Node).Error)
+	now, err := s.Now(ctx)
+	if err != nil {
+		return err
+	}
+	return unavailable(s.writes.WithContext(ctx).Exec("UPDATE leases SET expires_at = ? WHERE name = ? AND node = ?", micros(now), lease.Name, lease.Node).Error)
 }

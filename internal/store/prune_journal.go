@@ -47,7 +47,7 @@ func (p *pruning) prunableFront(ctx context.Context) (front journalFront, err er
 		return front, err
 	}
 	lastSeq := head.Seq
-	if needed, has, err := p.OldestNeededSeq(ctx); err != nil {
+	if needed, has, err := p.OldestNeededSeq(ctx, p.before); err != nil {
 		return front, err
 	} else if has {
 		lastSeq = min(lastSeq, needed-1)

@@ -128,3 +128,27 @@ func TestTwoNodesPruneWhileTheOrdersAreRefundedAndReacquired(t *testing.T) {
 		f.checkAudit()
 	})
 }
+
+func TestAConsumerThatNoNodeRunsHoldsTheJournalOnlyForTheRetention(t *testing.T) {
+	onBothDatabases(t, func(t *testing.T, f *fixture) {
+		ctx, lease := t.Context(), store.Lease{Name: "kafka", Node: "n"}
+		f.do("set MUG on_hand=1")
+		f.do("set MUG on_hand=2")
+		if err := f.AddCursor(ctx, lease.Name); err != nil || !must(f.TakeLease(ctx, lease, time.Minute)) {
+			t.Fatal("the consumer did not start", err)
+		}
+		running := must(f.Now(ctx))
+		if got := f.prune(); got.Commits != 0 {
+			t.Errorf("pruned %+v while it ran", got)
+		}
+		if err := f.EndLease(ctx, lease); err != nil {
+			t.Fatal(err)
+		}
+		if got := must(f.Prune(ctx, running, func() {})); got.Commits != 0 {
+			t.Errorf("pruned %+v though it ran within the retention", got)
+		}
+		if got := must(f.Prune(ctx, must(f.Now(ctx)).Add(time.Second), func() {})); got.Commits != 1 {
+			t.Errorf("pruned %+v after it had been gone for the retention", got)
+		}
+	})
+}

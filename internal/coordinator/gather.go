@@ -3,6 +3,7 @@ package coordinator
 import (
 	"slices"
 
+	"github.com/stocklock/stocklock/internal/wake"
 	"github.com/stocklock/stocklock/inventory"
 )
 
@@ -43,7 +44,7 @@ func claimsOf(jobs []*job) keySet {
 // seat is what the queue knows of one worker. The queue's mutex guards it.
 type seat struct {
 	// ready has a value whenever there may be something for the worker to take.
-	ready chan struct{}
+	ready wake.Signal
 	// size and keys describe the batch that it is committing. The size is zero if there is none.
 	size int
 	keys keySet
@@ -54,9 +55,9 @@ func (q *queue) wake() {
 	switch {
 	case len(q.jobs) == 0:
 	case q.first.size == 0 && (q.second.size == 0 || len(q.jobs) >= q.lookAt):
-		signal(q.first.ready)
+		q.first.ready.Raise()
 	case q.second.size == 0 && len(q.jobs) >= q.lookAt:
-		signal(q.second.ready)
+		q.second.ready.Raise()
 	}
 }
 

@@ -89,7 +89,7 @@ func (r *waitingRoom) leaveLine(call *call) {
 	defer r.mu.Unlock()
 	if _, stood := r.line[call]; stood {
 		delete(r.line, call)
-		signal(r.changed)
-		signal(r.wake)
+		r.changed.Raise()
+		r.reviews.Raise()
 	}
 }

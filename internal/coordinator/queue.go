@@ -5,6 +5,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/stocklock/stocklock/internal/wake"
 )
 
 const (
@@ -32,7 +34,7 @@ type queue struct {
 }
 
 func newQueue(maxBatch int) *queue {
-	return &queue{maxBatch: maxBatch, first: seat{ready: make(chan struct{}, 1)}, second: seat{ready: make(chan struct{}, 1)}}
+	return &queue{maxBatch: maxBatch, first: seat{ready: wake.New()}, second: seat{ready: wake.New()}}
 }
 
 // admit adds one call's jobs at the back, or answers them all at once.
@@ -96,8 +98,8 @@ func (q *queue) close() {
 	q.mu.Lock()
 	q.closed = true
 	q.mu.Unlock()
-	signal(q.first.ready)
-	signal(q.second.ready)
+	q.first.ready.Raise()
+	q.second.ready.Raise()
 }
 
 func linesOf(jobs []*job) int {
@@ -106,12 +108,4 @@ func linesOf(jobs []*job) int {
 		lines += job.request.Needs.Lines()
 	}
 	return lines
-}
-
-// signal leaves a value in a channel that has room for one.
-func signal(channel chan<- struct{}) {
-	select {
-	case channel <- struct{}{}:
-	default:
-	}
 }

@@ -35,7 +35,7 @@ func (r *waitingRoom) run() {
 			again = time.After(min(max(reviewInterval, reviewRest*time.Since(started)), reviewTimeout/2))
 		}
 		select {
-		case <-r.wake:
+		case <-r.reviews:
 		case <-again:
 		}
 	}
@@ -81,7 +81,7 @@ func (r *waitingRoom) review() (occupied, open bool) {
 		return true
 	})
 	if len(r.parked) != before {
-		signal(r.changed)
+		r.changed.Raise()
 	}
 	occupied, open = len(r.parked)+len(r.claims) > 0, !r.closed
 	r.mu.Unlock()
@@ -165,7 +165,7 @@ func (r *waitingRoom) isFree(p *parked, seen *sighting, now time.Time) bool {
 	if ended < len(p.holders) {
 		if ended > 0 {
 			p.holders = slices.DeleteFunc(p.holders, func(holder inventory.Holder) bool { return seen.hasEnded(&holder) })
-			signal(r.changed)
+			r.changed.Raise()
 		}
 		return false
 	}

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/stocklock/stocklock/internal/wake"
 	"github.com/stocklock/stocklock/inventory"
 	"github.com/stocklock/stocklock/lock"
 )
@@ -24,8 +25,8 @@ const (
 type waitingRoom struct {
 	*Coordinator
 	peers func(context.Context) ([]Waiting, error)
-	// wake asks for a review, and changed tells of a change in who waits.
-	wake, changed chan struct{}
+	// reviews asks for a review, and changed tells of a change in who waits.
+	reviews, changed wake.Signal
 
 	mu sync.Mutex
 	// parked is in order of arrival at the room.
@@ -51,7 +52,7 @@ type parked struct {
 
 func newWaitingRoom(c *Coordinator) *waitingRoom {
 	return &waitingRoom{
-		Coordinator: c, wake: make(chan struct{}, 1), changed: make(chan struct{}, 1),
+		Coordinator: c, reviews: wake.New(), changed: wake.New(),
 		claims: map[inventory.Key]inventory.Holder{}, line: map[*call]*parked{},
 	}
 }
@@ -79,7 +80,7 @@ func (r *waitingRoom) noteClaims(claims []lock.Info) {
 			r.claims[inventory.Key(name)] = inventory.Holder{SKU: name, ID: claim.ID, Owner: claim.Owner, Reason: claim.Reason, ExpiresAt: claim.ExpiresAt}
 		}
 	}
-	signal(r.wake)
+	r.reviews.Raise()
 }
 
 // parkBehindClaims keeps the jobs that name a product under a lasting claim, and returns the others.
@@ -121,16 +122,16 @@ func (r *waitingRoom) park(job *job, holders []inventory.Holder, wait time.Durat
 	default:
 		r.parked, r.lines = append(r.parked, &parked{job: job, holders: holders, since: now, deadline: deadline}), r.lines+job.request.Needs.Lines()
 		if len(r.parked) == 1 {
-			signal(r.wake)
+			r.reviews.Raise()
 		}
-		signal(r.changed)
+		r.changed.Raise()
 		return r.parked[len(r.parked)-1]
 	}
 	return nil
 }
 
 // nudge has the room look at once, since a lock has changed on this node.
-func (r *waitingRoom) nudge() { signal(r.wake) }
+func (r *waitingRoom) nudge() { r.reviews.Raise() }
 
 func (r *waitingRoom) close() {
 	r.mu.Lock()
@@ -139,7 +140,7 @@ func (r *waitingRoom) close() {
 		parked.fail(errStopping)
 	}
 	r.parked, r.lines, r.closed = nil, 0, true
-	signal(r.wake)
+	r.reviews.Raise()
 }
 
 // Waiting describes the requests on one node that wait for one product.

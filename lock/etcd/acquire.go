@@ -11,6 +11,7 @@ import (
 	"go.etcd.io/etcd/api/v3/v3rpc/rpctypes"
 	clientv3 "go.etcd.io/etcd/client/v3"
 
+	"github.com/stocklock/stocklock/internal/wake"
 	"github.com/stocklock/stocklock/lock"
 )
 
@@ -36,7 +37,7 @@ func (l *Locker) Acquire(ctx context.Context, request lock.Request) (lock.Lock, 
 	now := time.Now()
 	a := &acquisition{requested: now, deadline: now.Add(request.Wait), ticket: &ticket{
 		locker: l, id: l.name + strconv.FormatUint(l.serial.Add(1), 10),
-		changed: make(chan struct{}, 1), lost: make(chan struct{}), wanted: make(chan struct{}),
+		changed: wake.New(), lost: make(chan struct{}), wanted: make(chan struct{}),
 	}}
 	if err := a.run(ctx, request); err != nil {
 		a.abandon(ctx)

@@ -73,7 +73,7 @@ func (l *Locker) dropLease(gone *lease) {
 		if own.held {
 			l.disown(own)
 		}
-		raise(own.changed)
+		own.changed.Raise()
 	}
 	l.mu.Unlock()
 	l.distrust() // A lease also vanishes when etcd is wiped.

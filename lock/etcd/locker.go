@@ -33,6 +33,7 @@ import (
 	"go.etcd.io/etcd/api/v3/v3rpc/rpctypes"
 	clientv3 "go.etcd.io/etcd/client/v3"
 
+	"github.com/stocklock/stocklock/internal/wake"
 	"github.com/stocklock/stocklock/lock"
 )
 
@@ -69,7 +70,7 @@ type Locker struct {
 	life     context.Context
 	stop     context.CancelFunc
 	loops    sync.WaitGroup
-	chores   chan struct{} // wakes maintain
+	chores   wake.Signal   // wakes maintain
 	granting chan struct{} // held while asking for a lease
 
 	mu    sync.Mutex
@@ -91,7 +92,7 @@ func New(ctx context.Context, client *clientv3.Client, options Options) (*Locker
 	}
 	l := &Locker{
 		client: client, prefix: options.Prefix + "claims/", ttl: ttl, name: rand.Text() + "-",
-		chores: make(chan struct{}, 1), granting: make(chan struct{}, 1),
+		chores: wake.New(), granting: make(chan struct{}, 1),
 		own: map[string]*ticket{}, mirror: mirror{unfollow: func() {}},
 	}
 	l.life, l.stop = context.WithCancel(context.WithoutCancel(ctx))
@@ -158,11 +159,4 @@ func (l *Locker) Close() error {
 		return fmt.Errorf("lock: revoke the etcd lease, which will now run out by itself: %w", err)
 	}
 	return nil
-}
-
-func raise(signal chan<- struct{}) {
-	select {
-	case signal <- struct{}{}:
-	default:
-	}
 }

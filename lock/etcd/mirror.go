@@ -97,7 +97,7 @@ func (l *Locker) load(listed *clientv3.GetResponse) {
 		if c := l.claims[id]; own.held && (c == nil || !c.granted) {
 			l.disown(own)
 		}
-		raise(own.changed)
+		own.changed.Raise()
 	}
 }
 
@@ -135,7 +135,7 @@ func (l *Locker) insert(kv *mvccpb.KeyValue) *claim {
 		}
 	})
 	if l.orphaned(c.id) {
-		raise(l.chores)
+		l.chores.Raise()
 	}
 	return c
 }
@@ -147,7 +147,7 @@ func (l *Locker) orphaned(id string) bool {
 
 func (l *Locker) wake(id string) {
 	if own := l.own[id]; own != nil {
-		raise(own.changed)
+		own.changed.Raise()
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 
 	clientv3 "go.etcd.io/etcd/client/v3"
 
+	"github.com/stocklock/stocklock/internal/wake"
 	"github.com/stocklock/stocklock/lock"
 )
 
@@ -13,7 +14,7 @@ import (
 type ticket struct {
 	locker       *Locker
 	id           string
-	changed      chan struct{} // wakes its Acquire
+	changed      wake.Signal // wakes its Acquire
 	lost, wanted chan struct{}
 	// Locker.mu guards these.
 	held, isWanted, ended bool
@@ -65,7 +66,7 @@ func (t *ticket) Release(ctx context.Context) error {
 func (l *Locker) withdraw(ctx context.Context, id string) error {
 	err := l.ForceRelease(ctx, id)
 	if err != nil {
-		raise(l.chores)
+		l.chores.Raise()
 	}
 	return err
 }

@@ -75,10 +75,21 @@ func (s *Stock) Set(keys []Key, settings []Setting) ([]Outcome, error) {
 		}
 	}
 	outcomes := make([]Outcome, len(settings))
+	counted := make(map[[2]string]int, len(settings))
 	for i, slot := range slots {
-		if outcomes[i], err = s.set(slot, &settings[i]); err != nil {
+		setting := &settings[i]
+		if outcomes[i], err = s.set(slot, setting); err != nil {
 			return outcomes[:i], err
 		}
+		if setting.OnHand == nil {
+			continue
+		}
+		// Only now is it known which location a count that names none is of.
+		place := [2]string{slot.SKU, outcomes[i].Location}
+		if j, again := counted[place]; again && *settings[j].OnHand-settings[j].Committed != *setting.OnHand-setting.Committed {
+			return outcomes[:i], Invalid("on_hand", "disagrees with items[%d] about %q", j, setting.SKU)
+		}
+		counted[place] = i
 	}
 	return outcomes, nil
 }

@@ -40,21 +40,11 @@ func setMany(cause Cause, settings []inventory.Setting) (Command, error) {
 	}
 	inItem := func(i int, err error) error { return inventory.InElement("items", i, err) }
 	keys := make([]inventory.Key, len(settings))
-	counted := make(map[[2]inventory.Key]int, len(settings))
 	for i := range settings {
-		setting := &settings[i]
 		var err error
-		if keys[i], err = setting.Check(); err != nil {
+		if keys[i], err = settings[i].Check(); err != nil {
 			return Command{}, inItem(i, err)
 		}
-		if setting.OnHand == nil {
-			continue
-		}
-		place := [2]inventory.Key{keys[i], inventory.KeyOf(setting.Location)}
-		if j, again := counted[place]; again && *settings[j].OnHand-settings[j].Committed != *setting.OnHand-setting.Committed {
-			return Command{}, inItem(i, inventory.Invalid("on_hand", "disagrees with items[%d] about %q", j, setting.SKU))
-		}
-		counted[place] = i
 	}
 	return set(cause, keys, settings, inItem), nil
 }

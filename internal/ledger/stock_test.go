@@ -31,6 +31,7 @@ func TestStock(t *testing.T) {
 			{"count - A@x:1 A@y:2", "ok A=3/0/0/0"},
 			{"count - B:5 A:5", "invalid_request field=items[1].location B=none"},
 			{"count - B:5 b:6", "invalid_request field=items[1].on_hand"},
+			{"count - B:5 B@Default:6", "invalid_request field=items[1].on_hand B=none"},
 			{"count - A@x:1000000000000", "invalid_request field=items[0].on_hand"},
 			{"count - B:5 b:5", "ok B=5/0/0/0"},
 		},

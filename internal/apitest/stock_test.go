@@ -166,3 +166,27 @@ func TestAuditReportsDamage(t *testing.T) {
 	}
 	s.Get("/v1/audit").Is(200, `{"ok": false, "problems": [{"sku": "A", "location": "default"}]}`)
 }
+
+func TestOneWorkbookIsBuiltAtATime(t *testing.T) {
+	t.Parallel()
+	flags := apitest.MySQL(t)
+	s := shop{apitest.Start(t, flags).Client}
+	s.stock("A:5")
+	db := openDatabase(t, flags)
+	db.SetMaxOpenConns(1)
+	// Whichever export comes first waits for the table.
+	if _, err := db.Exec("LOCK TABLES stock WRITE"); err != nil {
+		t.Fatal(err)
+	}
+	const export = "/v1/export?format=xlsx"
+	answers := make(chan *apitest.Answer, 2)
+	for range cap(answers) {
+		go func() { answers <- s.Get(export) }()
+	}
+	(<-answers).Refused(api.CodeOverloaded)
+	if _, err := db.Exec("UNLOCK TABLES"); err != nil {
+		t.Fatal(err)
+	}
+	(<-answers).Is(200)
+	s.Get(export).Is(200)
+}

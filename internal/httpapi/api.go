@@ -6,6 +6,7 @@ package httpapi
 import (
 	"log/slog"
 	"net/http"
+	"sync"
 	"sync/atomic"
 
 	"github.com/labstack/echo/v4"
@@ -52,6 +53,8 @@ type handlers struct {
 	document *document
 	// bodyBytes counts the large request bodies that are being served.
 	bodyBytes atomic.Int64
+	// workbook lets one xlsx export run at a time, since each is built whole in temporary files.
+	workbook sync.Mutex
 }
 
 // New returns the API's handler.

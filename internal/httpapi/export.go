@@ -24,6 +24,10 @@ func (h *handlers) ExportStock(c echo.Context, params api.ExportStockParams) err
 	write, contentType, name := stockfile.WriteCSV, csvContent, "stock.csv"
 	if params.Format == api.ExportFormatXLSX {
 		write, contentType, name = stockfile.WriteXLSX, xlsxContent, "stock.xlsx"
+		if !h.workbook.TryLock() {
+			return newProblem(api.CodeOverloaded, "another xlsx export is in progress; try again, or export as csv")
+		}
+		defer h.workbook.Unlock()
 	} else if params.Format != "" && !params.Format.Valid() {
 		return inventory.Invalid("format", "must be csv or xlsx")
 	}

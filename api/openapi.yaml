@@ -205,7 +205,7 @@ paths:
         - $ref: "#/components/parameters/After"
       responses:
         "200":
-          description: One page, by time of creation.
+          description: One page, by time of creation. With no filter but a `status` of `cart` or `locked`, it is by deadline.
           content: {application/json: {schema: {$ref: "#/components/schemas/OrderList"}}}
         "400": {$ref: "#/components/responses/InvalidRequest"}
         "401": {$ref: "#/components/responses/Unauthenticated"}

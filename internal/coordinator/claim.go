@@ -38,7 +38,7 @@ type claim struct {
 	// grant is the answer to the last request, and pending delivers the next while that is on its way.
 	grant
 	pending chan grant
-	// troubled is when a claim was last late or contested.
+	// troubled is when a claim was last late or contested, or a row was held.
 	troubled time.Time
 	// idle has the ID of the held lock while no batch is using it.
 	idle atomic.Pointer[string]
@@ -62,7 +62,7 @@ func (c *claim) ask(keys keySet, patience time.Duration) bool {
 		return false
 	}
 	if c.isWanted() {
-		c.troubled = time.Now()
+		c.beWary()
 	}
 	request := lock.Request{Names: make([]string, 0, len(keys)), Owner: c.owner, Reason: claimReason, Wait: claimWait, Replaces: c.held}
 	for key := range keys {
@@ -105,7 +105,6 @@ func (c *claim) confirm() error {
 		}
 	}
 	if c.pending != nil || c.err != nil {
-		c.troubled = time.Now()
 		return errUnclaimed
 	}
 	return nil
@@ -113,12 +112,16 @@ func (c *claim) confirm() error {
 
 func (c *claim) accept(answer grant) {
 	if c.grant, c.pending = answer, nil; c.err != nil {
-		c.troubled = time.Now()
+		c.beWary()
 	}
 }
 
-// isCalm reports that the lock store has lately granted each request at once.
-func (c *claim) isCalm() bool { return time.Since(c.troubled) > waryFor }
+func (c *claim) isPending() bool { return c != nil && c.pending != nil }
+
+// isCalm reports that claims and rows have lately come at once.
+func (c *claim) isCalm() bool { return c == nil || time.Since(c.troubled) > waryFor }
+
+func (c *claim) beWary() { c.troubled = time.Now() }
 
 func (c *claim) isWanted() bool { return c != nil && c.held != nil && isClosed(c.held.Wanted()) }
 

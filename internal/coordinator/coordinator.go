@@ -1,6 +1,6 @@
 // Package coordinator is the one write path. It queues requests, gathers all
-// that are waiting into a batch, claims the batch's products in the lock store,
-// has the store commit it, and only then answers. It holds no rule.
+// that are waiting into a batch, has the store commit it under a claim on its
+// products in the lock store, and only then answers. It holds no rule.
 //
 // There are two lanes. Requests that take or set stock need a claim. The rest,
 // such as paying and cancelling, have a lane of their own, so they go on while a
@@ -82,7 +82,7 @@ func New(config Config) *Coordinator {
 }
 
 // BeforeCommit adds a function that is called inside each transaction that
-// changes something. It must be quick. Call this before Start.
+// is about to commit a change. It must be quick. Call this before Start.
 func (c *Coordinator) BeforeCommit(hook func(*store.Outcome)) {
 	c.beforeCommit = append(c.beforeCommit, hook)
 }

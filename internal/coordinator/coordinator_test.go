@@ -100,6 +100,39 @@ func TestOrderBehindAClaimHoldsUpNoPayment(t *testing.T) {
 	})
 }
 
+// The peer has both the claim and the row of b, and the batch would lock the row of a before it came to that.
+func TestStalledPeerHoldsUpNoOtherProduct(t *testing.T) {
+	t.Parallel()
+	onEachLockStore(t, func(t *testing.T, newLocker func() lock.Locker) {
+		dsn := testenv.MySQL(t)
+		peer, n := newNode(t, dsn, newLocker()), newNode(t, dsn, newLocker())
+		peer.stock(10, "a", "b")
+		finish := peer.holdOpen(peer.order("stalled", "b"))
+		db, err := sql.Open("mysql", dsn)
+		check(t, err)
+		defer db.Close()
+
+		waiting := n.send(n.order("both", "a", "b"))
+		n.await("the cart steps aside", func() bool {
+			if rowWaits(t, db) > 0 {
+				t.Fatal("the cart waits for the peer's row, and holds that of a")
+			}
+			return len(n.Waiting(1)) > 0
+		})
+		n.must(n.order("only-a", "a"))
+		check(t, finish())
+		check(t, (<-waiting).Err)
+	})
+}
+
+// rowWaits counts the other queries on a database that have run for a second or more.
+func rowWaits(t *testing.T, db *sql.DB) (waiting int) {
+	t.Helper()
+	check(t, db.QueryRowContext(t.Context(), "SELECT COUNT(*) FROM information_schema.processlist "+
+		"WHERE db = DATABASE() AND command = 'Query' AND id <> CONNECTION_ID() AND time >= 1").Scan(&waiting))
+	return waiting
+}
+
 type patientLocker struct{ lock.Locker }
 
 func (l patientLocker) Acquire(ctx context.Context, request lock.Request) (lock.Lock, error) {
@@ -136,12 +169,7 @@ func TestSecondNodeSeesWhatTheFirstCommits(t *testing.T) {
 	defer db.Close()
 	race := func(first, second *ledger.Request) <-chan ledger.Verdict {
 		finish, answer := here.holdOpen(first), there.send(second)
-		there.await("the second waits for a row", func() bool {
-			var waiting int
-			check(t, db.QueryRowContext(t.Context(), "SELECT COUNT(*) FROM information_schema.processlist "+
-				"WHERE db = DATABASE() AND command = 'Query' AND id <> CONNECTION_ID() AND time >= 1").Scan(&waiting))
-			return waiting > 0 || len(answer) > 0
-		})
+		there.await("the second waits for a row", func() bool { return rowWaits(t, db) > 0 || len(answer) > 0 })
 		check(t, finish())
 		return answer
 	}

@@ -82,6 +82,10 @@ func (w *worker) serve(batch []*job, keys keySet, overlap bool) {
 	if len(batch) < gathered {
 		keys = claimsOf(batch)
 	}
+	w.claimAndCommit(batch, keys)
+}
+
+func (w *worker) claimAndCommit(batch []*job, keys keySet) {
 	// While claims are granted at once, the transaction reads and decides during that round trip.
 	if w.askForClaim(batch, keys) && !w.claim.isCalm() {
 		if !w.awaitClaim(batch) {
@@ -125,8 +129,11 @@ func (w *worker) commit(batch []*job) {
 	for i, job := range batch {
 		requests[i] = job.request
 	}
-	started := time.Now()
-	outcome, err := w.config.Store.Commit(requests, func(outcome *store.Outcome) error {
+	started, commit := time.Now(), w.config.Store.Commit
+	if w.claim.isPending() {
+		commit = w.config.Store.TryCommit
+	}
+	outcome, err := commit(requests, func(outcome *store.Outcome) error {
 		if err := w.claim.confirm(); err != nil {
 			return err
 		}
@@ -145,7 +152,8 @@ func (w *worker) commit(batch []*job) {
 	if !w.awaitClaim(batch) {
 		return
 	}
-	if errors.Is(err, errUnclaimed) {
+	if errors.Is(err, errUnclaimed) || errors.Is(err, store.ErrRowsHeld) {
+		w.claim.beWary()
 		w.commit(batch)
 		return
 	}
@@ -159,8 +167,9 @@ func (w *worker) commit(batch []*job) {
 		w.deliver(batch, outcome)
 	case errors.Is(err, store.ErrUnstorable) && len(batch) > 1:
 		// Halving finds the request at fault, and spares the others.
-		w.commit(batch[:len(batch)/2])
-		w.commit(batch[len(batch)/2:])
+		for half := range slices.Chunk(batch, (len(batch)+1)/2) {
+			w.claimAndCommit(half, claimsOf(half))
+		}
 	case errors.Is(err, store.ErrUnstorable), errors.Is(err, store.ErrCommitUnknown):
 		w.logFailure(err)
 		failAll(batch, err)

@@ -5,6 +5,7 @@ import (
 	"database/sql"
 
 	"github.com/stocklock/stocklock/internal/ledger"
+	"github.com/stocklock/stocklock/inventory"
 )
 
 // rowsPerAuditQuery keeps each query of the audit short.
@@ -63,6 +64,16 @@ func (s *session) auditOrders(audit *ledger.Audit) error {
 		}
 		audit.AddOrder(order)
 		return nil
+	})
+}
+
+func (s *session) auditPrunedUnits(audit *ledger.Audit) error {
+	return s.each("SELECT sku, location, sold FROM pruned_units", nil, func(rows *sql.Rows) error {
+		var sku, location string
+		var counts inventory.Counts
+		err := rows.Scan(&sku, &location, &counts.Sold)
+		audit.AddUnits(sku, location, counts)
+		return err
 	})
 }
 

@@ -11,8 +11,8 @@ import (
 // ErrNotEmbedded refuses a backup of MySQL.
 var ErrNotEmbedded = errors.New("this node keeps its data in MySQL; back that up with mysqldump --single-transaction, or another of MySQL's tools")
 
-// runningTables describe the nodes that run on a database, so no backup or copy takes their rows.
-var runningTables = []string{"nodes", "leases"}
+// nodesTable describes the nodes that run on a database, so no backup or copy takes its rows.
+const nodesTable = "nodes"
 
 // Backup makes a consistent copy of the SQLite database beside it, without
 // holding up any write, and lends that to send. One backup runs at a time.
@@ -65,10 +65,6 @@ func writeBackup(ctx context.Context, from, to string) error {
 		return err
 	}
 	defer backup.Close()
-	for _, table := range runningTables {
-		if _, err := backup.ExecContext(ctx, "DELETE FROM "+table); err != nil {
-			return err
-		}
-	}
-	return nil
+	_, err = backup.ExecContext(ctx, "DELETE FROM "+nodesTable)
+	return err
 }

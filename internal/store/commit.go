@@ -40,18 +40,37 @@ type Outcome struct {
 // By then the caller has claimed the products that the requests' Needs claim.
 // Any other error is ErrUnstorable or ErrUnavailable; the latter may also be ErrConflict or ErrCommitUnknown.
 func (s *Store) Commit(requests []*ledger.Request, beforeCommit func(*Outcome) error) (*Outcome, error) {
+	return s.commit(attempt{requests: requests, beforeCommit: beforeCommit})
+}
+
+// TryCommit is Commit for a caller whose claim is still on its way. Whoever has the
+// claim may have stalled with its rows, so it gives up with ErrRowsHeld instead of waiting.
+func (s *Store) TryCommit(requests []*ledger.Request, beforeCommit func(*Outcome) error) (*Outcome, error) {
+	return s.commit(attempt{requests: requests, beforeCommit: beforeCommit, impatient: true})
+}
+
+// attempt describes one transaction.
+type attempt struct {
+	requests     []*ledger.Request
+	beforeCommit func(*Outcome) error
+	// careful looks up the ids of new orders, instead of assuming that they are free.
+	careful   bool
+	impatient bool
+}
+
+func (s *Store) commit(a attempt) (*Outcome, error) {
 	// Nearly every new id is free, so looking them up is left to the unique key until that refuses one.
-	careful := time.Now().UnixMicro() < s.carefulUntil.Load()
-	outcome, err := s.attempt(requests, careful, beforeCommit)
-	if errors.Is(err, ErrConflict) && !careful {
+	a.careful = time.Now().UnixMicro() < s.carefulUntil.Load()
+	outcome, err := s.run(a)
+	if errors.Is(err, ErrConflict) && !a.careful {
 		s.carefulUntil.Store(time.Now().Add(carefulFor).UnixMicro())
-		return s.attempt(requests, true, beforeCommit)
+		a.careful = true
+		return s.run(a)
 	}
 	return outcome, err
 }
 
-// attempt runs one transaction. Unless it is careful, it assumes that the id of each order that it creates is free.
-func (s *Store) attempt(requests []*ledger.Request, careful bool, beforeCommit func(*Outcome) error) (outcome *Outcome, err error) {
+func (s *Store) run(a attempt) (outcome *Outcome, err error) {
 	// The connection's own timeouts bound the transaction. A context that can end costs goroutines for each query.
 	ctx := context.Background()
 	conn, err := s.batches.Conn(ctx)
@@ -70,16 +89,17 @@ func (s *Store) attempt(requests []*ledger.Request, careful bool, beforeCommit f
 		_ = conn.Close()
 	}()
 
-	batch, outcome, err := s.lockAndDecide(ctx, conn, requests, careful)
+	batch, outcome, err := s.lockAndDecide(ctx, conn, a)
 	if err != nil || outcome.Changes.IsEmpty() {
 		// Verdicts that change nothing rest only on what others have committed.
 		return outcome, s.classify(err)
 	}
 	out := s.dialect.newWriter(conn, s.dialect)
+	defer out.close()
 	if err := batch.save(ctx, conn, out, outcome); err != nil {
 		return nil, s.classify(errors.Join(err, out.flush(ctx)))
 	}
-	if err := beforeCommit(outcome); err != nil {
+	if err := a.beforeCommit(outcome); err != nil {
 		return nil, err
 	}
 	// The COMMIT travels with the writes, and runs only if they all succeed.
@@ -100,26 +120,31 @@ func rollBack(ctx context.Context, conn *sql.Conn) {
 	}
 }
 
-func (s *Store) lockAndDecide(ctx context.Context, conn *sql.Conn, requests []*ledger.Request, careful bool) (*batch, *Outcome, error) {
+func (s *Store) lockAndDecide(ctx context.Context, conn *sql.Conn, a attempt) (*batch, *Outcome, error) {
 	if s.dialect.begin != "" {
 		if _, err := conn.ExecContext(ctx, s.dialect.begin); err != nil {
 			return nil, nil, err
 		}
 	}
-	tx := &session{ctx: ctx, db: conn, dialect: s.dialect, locking: true}
-	batch, err := load(tx, requests, careful)
-	if err != nil {
+	tx := &session{ctx: ctx, db: conn, dialect: s.dialect, forUpdate: s.dialect.forUpdate}
+	if a.impatient {
+		tx.forUpdate = s.dialect.forUpdateNow
+	}
+	batch, err := load(tx, a.requests, a.careful)
+	if a.impatient && errors.Is(s.classify(err), ErrConflict) {
+		return nil, nil, ErrRowsHeld
+	} else if err != nil {
 		return nil, nil, err
 	}
-	outcome := batch.decide(requests)
-	if careful {
+	outcome := batch.decide(a.requests)
+	if a.careful {
 		return batch, outcome, nil
 	}
 	// A refusal inserts nothing that the key could refuse, yet may be the retry of an order that won.
 	var refused []*ledger.Request
 	for i, verdict := range outcome.Verdicts {
 		if !verdict.Result.Created {
-			refused = append(refused, requests[i])
+			refused = append(refused, a.requests[i])
 		}
 	}
 	if err = batch.findTaken(tx, refused); err == nil && len(batch.book.Taken) > 0 {
@@ -153,30 +178,4 @@ func (b *batch) decide(requests []*ledger.Request) *Outcome {
 		verdicts[i] = b.book.Decide(request)
 	}
 	return &Outcome{Verdicts: verdicts, Now: b.book.Stock.Now, Changes: b.book.Changes, EventTypes: ledger.EventTypesIn(b.book.Changes.Journal)}
-}
-
-// save writes the journal first, since its id numbers the pages and the new orders.
-func (b *batch) save(ctx context.Context, conn *sql.Conn, out writer, outcome *Outcome) error {
-	if len(outcome.Changes.Journal) > 0 {
-		pages, err := packJournal(outcome.Now, outcome.Changes.Journal)
-		if err != nil {
-			return err
-		}
-		first, err := insertCommit(ctx, conn, outcome, len(pages), b.totalsChange())
-		if err != nil {
-			return err
-		}
-		savePages(ctx, out, first, pages)
-		b.saveHistory(ctx, out, first, pages)
-		if err := b.saveOrders(ctx, out, first, outcome); err != nil {
-			return err
-		}
-	}
-	if err := b.saveProducts(ctx, out, outcome); err != nil {
-		return err
-	}
-	b.saveReceipts(ctx, out)
-	b.saveLocks(ctx, out)
-	b.saveSales(ctx, out)
-	return nil
 }

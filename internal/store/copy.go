@@ -4,7 +4,6 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
-	"slices"
 	"strings"
 )
 
@@ -53,7 +52,7 @@ func (s *session) lastingTables() ([]*table, error) {
 	err := s.each(query, nil, func(rows *sql.Rows) error {
 		var name, columns string
 		err := rows.Scan(&name, &columns)
-		if name != versionsTable && !slices.Contains(runningTables, name) {
+		if name != versionsTable && name != nodesTable {
 			tables = append(tables, newTable(name, columns, 0))
 		}
 		return err

@@ -7,7 +7,7 @@ import "github.com/stocklock/stocklock/inventory"
 // The fields are stored by position, so a new one goes last.
 //msgp:vartuple details
 
-// details are the parts of a product that no order changes and no query selects by.
+// details are the parts of a product that selling does not change and no query selects by.
 // They share a column because MySQL's work on a row grows with its number of columns.
 type details struct {
 	SKU string

@@ -12,6 +12,8 @@ var (
 	ErrUnavailable = errors.New("the database is unavailable")
 	// ErrConflict marks a transaction that lost a race, and can be run again at once.
 	ErrConflict = errors.New("the transaction met another")
+	// ErrRowsHeld marks a TryCommit that met another transaction's rows.
+	ErrRowsHeld = errors.New("another transaction holds a row")
 	// ErrCommitUnknown marks a COMMIT that may or may not have taken effect.
 	ErrCommitUnknown = errors.New("the outcome of the commit is unknown")
 	// ErrUnstorable marks a record that cannot be read or written, however often it is tried.

@@ -49,6 +49,7 @@ var mysqlDialect = &dialect{
 	now:           "CAST(UNIX_TIMESTAMP(NOW(6)) * 1000000 AS SIGNED)",
 	instance:      "CONCAT(instance, HEX(CRC32(DATABASE())))",
 	forUpdate:     " FOR UPDATE",
+	forUpdateNow:  " FOR UPDATE NOWAIT",
 	extendHistory: "CONCAT(TRIM(TRAILING X'00' FROM history), ?)",
 	// A scan, which the optimiser prefers on a small table, would wait for rows that the batch does not name.
 	useIndex: func(name string) string { return " FORCE INDEX (" + name + ")" },
@@ -68,13 +69,14 @@ func classifyMySQL(err error) error {
 	const (
 		rowChanged, duplicateKey, lockWaitTimeout, deadlock = 1020, 1062, 1205, 1213
 		packetTooLarge, outOfRange, dataTooLong             = 1153, 1264, 1406
+		rowLocked                                           = 3572
 	)
 	if errors.Is(err, mysql.ErrPktTooLarge) {
 		return ErrUnstorable
 	}
 	if failure, ok := errors.AsType[*mysql.MySQLError](err); ok {
 		switch failure.Number {
-		case rowChanged, duplicateKey, lockWaitTimeout, deadlock:
+		case rowChanged, duplicateKey, lockWaitTimeout, deadlock, rowLocked:
 			return ErrConflict
 		case packetTooLarge, outOfRange, dataTooLong:
 			return ErrUnstorable
@@ -95,6 +97,10 @@ func OpenMySQL(ctx context.Context, server MySQL) (*Store, error) {
 	store, err := newStore(mysqlDialect, batches, writes, reads)
 	if err == nil {
 		err = server.prepare(ctx, reads)
+	}
+	if err == nil {
+		// Its connections have settings of their own, which a server might refuse.
+		err = batches.PingContext(ctx)
 	}
 	if err != nil {
 		_ = store.Close()
@@ -141,7 +147,7 @@ func (m MySQL) openPool(size int, idleLimit time.Duration, forBatches bool) (*sq
 	if forBatches {
 		config.ReadTimeout, config.WriteTimeout = answerTimeout, answerTimeout
 		// A batch is mostly packed bytes, which the server parses faster if it looks for no characters in them.
-		charset = mysql.Charset("binary", "binary")
+		charset = mysql.Charset("binary", "")
 	}
 	config.Logger = slog.NewLogLogger(m.Log.Handler(), slog.LevelDebug)
 	if err := config.Apply(charset); err != nil {

@@ -43,22 +43,13 @@ func (s *session) ordersByID() string {
 }
 
 func (b *batch) lockOrders(s *session, ids []string) error {
-	return eachIn(s, s.ordersByID()+s.forUpdate(), ids, scanOrder(func(number int64, order *orders.Order) {
+	return eachIn(s, s.ordersByID()+s.forUpdate, ids, scanOrder(func(number int64, order *orders.Order) {
 		b.book.Orders[order.ID], b.orderNumbers[order.ID] = order, number
 	}))
 }
 
 func (s *session) findOrders(ids []string, into map[string]*orders.Order) error {
 	return eachIn(s, s.ordersByID(), ids, scanOrder(func(_ int64, order *orders.Order) { into[order.ID] = order }))
-}
-
-// readPurchases sums each customer's orders. Totals kept beside the orders would
-// cost a write for every line, even of products that have no limit yet.
-func (b *batch) readPurchases(s *session, customers []string) error {
-	for _, customer := range customers {
-		b.book.Purchases[customer] = &orders.Purchases{}
-	}
-	return s.addPurchases(customers, b.book.Purchases)
 }
 
 // saveOrders writes each order that the journal names, once, as the batch left it.

@@ -33,7 +33,7 @@ func (s *session) products(keys []inventory.Key) ([]productRow, error) {
 	}
 	var scanner productScanner
 	next := 0
-	query := selectProducts + s.dialect.useIndex("PRIMARY") + " WHERE sku_key IN (?) ORDER BY sku_key" + s.forUpdate()
+	query := selectProducts + s.dialect.useIndex("PRIMARY") + " WHERE sku_key IN (?) ORDER BY sku_key" + s.forUpdate
 	err := eachIn(s, query, names, func(rows *sql.Rows) error {
 		if err := scanner.scan(rows); err != nil {
 			return err

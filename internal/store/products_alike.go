@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"slices"
 
 	"github.com/stocklock/stocklock/inventory"
 )
@@ -43,13 +42,13 @@ func (b *batch) saveAlike(ctx context.Context, out writer, rows []*productRow) [
 			rest = append(rest, group...)
 			continue
 		}
+		keys := make([]string, len(group))
+		for i, row := range group {
+			keys[i] = string(row.Key)
+		}
 		statement, args := b.update(shift)
-		for chunk := range slices.Chunk(group, b.dialect.keysPerQuery) {
-			all := slices.Grow(slices.Clone(args), len(chunk))
-			for _, row := range chunk {
-				all = append(all, string(row.Key))
-			}
-			out.exec(ctx, statement+placeholders(len(chunk)), all...)
+		for list, all := range inLists(b.dialect, keys, args...) {
+			out.exec(ctx, statement+list, all...)
 		}
 	}
 	return rest

@@ -8,7 +8,7 @@ import (
 	"github.com/stocklock/stocklock/inventory"
 )
 
-// An order changes only counterColumns. Writing no more is a large part of the speed.
+// Selling changes only counterColumns. Writing no more is a large part of the speed.
 const (
 	counterColumns = "sku_key, version, updated_at, available, pre, locked, sold, low, history"
 	productColumns = counterColumns + ", location_key, details"

@@ -93,7 +93,7 @@ func (s *session) firstCommitToKeep() (int64, error) {
 func (f *journalFront) delete(tx *session, out writer, products []string) error {
 	// The head's row makes nodes take turns.
 	var prunedSeq, prunedUntil int64
-	err := tx.each("SELECT pruned_seq, pruned_until FROM journal_head WHERE id = 1"+tx.forUpdate(), nil,
+	err := tx.each("SELECT pruned_seq, pruned_until FROM journal_head WHERE id = 1"+tx.forUpdate, nil,
 		func(rows *sql.Rows) error { return rows.Scan(&prunedSeq, &prunedUntil) })
 	if err != nil {
 		return err

@@ -3,13 +3,10 @@ package store
 import (
 	"cmp"
 	"context"
-	"database/sql"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/stocklock/stocklock/internal/ledger"
-	"github.com/stocklock/stocklock/inventory"
 	"github.com/stocklock/stocklock/orders"
 )
 
@@ -82,49 +79,4 @@ func addSold(sold map[purchase]int64, order *orders.Order) {
 			sold[purchase{order.Customer, line.ProductOf(allocation), allocation.Location, allocation.Sale}] += units
 		}
 	}
-}
-
-func (s *session) auditPrunedUnits(audit *ledger.Audit) error {
-	return s.each("SELECT sku, location, sold FROM pruned_units", nil, func(rows *sql.Rows) error {
-		var sku, location string
-		var counts inventory.Counts
-		err := rows.Scan(&sku, &location, &counts.Sold)
-		audit.AddUnits(sku, location, counts)
-		return err
-	})
-}
-
-// addPurchases counts the customers' orders and pruned units. One statement
-// reads both, so an order that is being pruned counts exactly once.
-func (s *session) addPurchases(customers []string, into map[string]*orders.Purchases) error {
-	query := "SELECT customer, body, '', 0, 0 FROM orders" + s.dialect.useIndex("orders_by_customer") +
-		" WHERE customer IN (?) AND +status IN ('cart', 'locked', 'paid')" +
-		" UNION ALL SELECT customer, NULL, sku, sale, sold FROM pruned_units WHERE customer IN (?)"
-	scan := func(rows *sql.Rows) error {
-		var customer, sku string
-		var body sql.RawBytes
-		var sale, sold int64
-		if err := rows.Scan(&customer, &body, &sku, &sale, &sold); err != nil {
-			return err
-		}
-		if len(body) == 0 {
-			into[customer].AddUnits(sku, sale, sold)
-			return nil
-		}
-		order, err := decodeOrder(body)
-		if err == nil {
-			into[customer].Add(order)
-		}
-		return err
-	}
-	for chunk := range slices.Chunk(customers, s.dialect.keysPerQuery/2) {
-		args := make([]any, len(chunk))
-		for i, customer := range chunk {
-			args[i] = customer
-		}
-		if err := s.each(strings.ReplaceAll(query, "(?)", placeholders(len(chunk))), slices.Concat(args, args), scan); err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -112,10 +112,12 @@ func (s *session) ordersByIndex(filter OrderFilter, paging Paging, keep func(*or
 	}
 	err := ParseNumberCursor(paging.After, &after.dueAt, &after.number)
 	wanted := min(paging.Limit+1, ordersPerQuery)
+	// An order that is extended between two queries comes again.
+	seen := map[int64]bool{}
 	for found := wanted; err == nil && found == wanted && page.Next == ""; {
 		found, err = s.ordersAfter(filter, paging.Newest, after, wanted, func(at place, order *orders.Order) {
-			after = at
-			page.offer(order, keep(order), NumberCursor(at.dueAt, at.number))
+			page.offer(order, keep(order) && !seen[at.number], NumberCursor(at.dueAt, at.number))
+			after, seen[at.number] = at, true
 		})
 	}
 	return page.List, err

@@ -42,7 +42,7 @@ func (s *session) salesOf(products []productRow, sales map[int64]*inventory.Sale
 	for i := range products {
 		serials = appendSet(serials, products[i].Sale)
 	}
-	query := "SELECT " + saleColumns + ", '' FROM sales" + s.dialect.useIndex("PRIMARY") + " WHERE sale IN (?)" + s.forUpdate()
+	query := "SELECT " + saleColumns + ", '' FROM sales" + s.dialect.useIndex("PRIMARY") + " WHERE sale IN (?)" + s.forUpdate
 	err := eachIn(s, query, sortedSet(serials), scanSale(func(sale *inventory.Sale) { sales[sale.Serial] = sale }))
 	for i := range products {
 		if sale := sales[products[i].Sale]; sale != nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"database/sql/driver"
+	"iter"
 	"slices"
 	"strings"
 	"time"
@@ -14,8 +15,8 @@ type session struct {
 	ctx     context.Context //nolint:containedctx // A session lasts for one call.
 	db      querier
 	dialect *dialect
-	// locking is set inside the write transaction.
-	locking bool
+	// forUpdate ends a query whose rows a write transaction locks. Elsewhere it is empty.
+	forUpdate string
 	// oneStatement is set if the connection refuses a query of several.
 	oneStatement bool
 	// lockedAt is the database's time just after the last locking query, if it was read.
@@ -45,18 +46,10 @@ func (s *Store) snapshot(ctx context.Context, read func(*session) error) error {
 	return read(&session{ctx: ctx, db: tx, dialect: s.dialect})
 }
 
-// forUpdate ends a query whose rows the write transaction locks.
-func (s *session) forUpdate() string {
-	if s.locking {
-		return s.dialect.forUpdate
-	}
-	return ""
-}
-
 // each calls scan for each row of a query.
 func (s *session) each(query string, args []any, scan func(*sql.Rows) error) error {
 	// The time must be read after any wait for a lock, and here that costs no round trip.
-	timed := s.locking && !s.oneStatement && s.dialect.now != "" && strings.HasSuffix(query, s.dialect.forUpdate)
+	timed := s.forUpdate != "" && !s.oneStatement && strings.HasSuffix(query, s.forUpdate)
 	if timed {
 		query += "; SELECT " + s.dialect.now
 	}
@@ -83,16 +76,27 @@ func (s *session) each(query string, args []any, scan func(*sql.Rows) error) err
 // eachIn runs a query that has one "(?)" for a list of values, in order, a bounded number at a time.
 func eachIn[Value any](s *session, query string, values []Value, scan func(*sql.Rows) error) error {
 	before, after, _ := strings.Cut(query, "(?)")
-	for chunk := range slices.Chunk(values, s.dialect.keysPerQuery) {
-		args := make([]any, len(chunk))
-		for i, value := range chunk {
-			args[i] = value
-		}
-		if err := s.each(before+placeholders(len(chunk))+after, args, scan); err != nil {
+	for list, args := range inLists(s.dialect, values) {
+		if err := s.each(before+list+after, args, scan); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// inLists cuts values into lists for IN. It yields the placeholders of each, and its arguments after those given.
+func inLists[Value any](d *dialect, values []Value, before ...any) iter.Seq2[string, []any] {
+	return func(yield func(string, []any) bool) {
+		for chunk := range slices.Chunk(values, d.keysPerQuery) {
+			args := append(make([]any, 0, len(before)+len(chunk)), before...)
+			for _, value := range chunk {
+				args = append(args, value)
+			}
+			if !yield(placeholders(len(chunk)), args) {
+				return
+			}
+		}
+	}
 }
 
 func placeholders(count int) string { return "(?" + strings.Repeat(",?", count-1) + ")" }

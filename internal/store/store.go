@@ -39,9 +39,10 @@ type dialect struct {
 	now string
 	// instance selects, from journal_head, what Instance returns.
 	instance string
-	// forUpdate ends a query that locks its rows, and useIndex names the index that a query must use.
-	forUpdate string
-	useIndex  func(name string) string
+	// forUpdate ends a query that locks its rows, and forUpdateNow one that fails instead of waiting for them.
+	forUpdate, forUpdateNow string
+	// useIndex names the index that a query must use.
+	useIndex func(name string) string
 	// extendHistory is the column history with a parameter's bytes added.
 	extendHistory string
 	// keysPerQuery bounds an IN list.

@@ -3,7 +3,6 @@ package store
 import (
 	"cmp"
 	"context"
-	"slices"
 )
 
 // transact runs a write transaction that is not a batch. Its connection takes
@@ -19,7 +18,7 @@ func (s *Store) transact(ctx context.Context, work func(*session, writer) error)
 	}
 	defer conn.Close()
 	if _, err = conn.ExecContext(ctx, cmp.Or(s.dialect.begin, "BEGIN")); err == nil {
-		err = work(&session{ctx: ctx, db: conn, dialect: s.dialect, locking: true, oneStatement: true}, s.dialect.newWriter(conn, s.dialect))
+		err = work(&session{ctx: ctx, db: conn, dialect: s.dialect, forUpdate: s.dialect.forUpdate, oneStatement: true}, s.dialect.newWriter(conn, s.dialect))
 	}
 	if err == nil {
 		_, err = conn.ExecContext(ctx, "COMMIT")
@@ -31,14 +30,10 @@ func (s *Store) transact(ctx context.Context, work func(*session, writer) error)
 	return s.classify(err)
 }
 
-// deleteIn runs a DELETE that ends in IN, a bounded number of values at a time. Any args come before those.
+// deleteIn runs a DELETE that ends in IN. Any args come before the values.
 func deleteIn[Value any](s *session, out writer, statement string, values []Value, args ...any) error {
-	for chunk := range slices.Chunk(values, s.dialect.keysPerQuery) {
-		all := slices.Clone(args)
-		for _, value := range chunk {
-			all = append(all, value)
-		}
-		out.exec(s.ctx, statement+placeholders(len(chunk)), all...)
+	for list, all := range inLists(s.dialect, values, args...) {
+		out.exec(s.ctx, statement+list, all...)
 		if err := out.flush(s.ctx); err != nil {
 			return err
 		}

@@ -41,6 +41,8 @@ type writer interface {
 	put(ctx context.Context, into *table, values ...any)
 	exec(ctx context.Context, statement string, args ...any)
 	flush(ctx context.Context) error
+	// close frees what a writer that was not flushed still has.
+	close()
 }
 
 // scriptWriter sends MySQL a few multi-row statements in one round trip.
@@ -114,6 +116,8 @@ func (w *scriptWriter) flush(ctx context.Context) error {
 	return w.err
 }
 
+func (*scriptWriter) close() {}
+
 // rowWriter runs a prepared statement for each row, since SQLite has no round trips to save.
 type rowWriter struct {
 	conn     *sql.Conn
@@ -143,9 +147,13 @@ func (w *rowWriter) exec(ctx context.Context, statement string, args ...any) {
 }
 
 func (w *rowWriter) flush(context.Context) error {
+	w.close()
+	return w.err
+}
+
+func (w *rowWriter) close() {
 	for _, statement := range w.prepared {
 		_ = statement.Close()
 	}
 	clear(w.prepared)
-	return w.err
 }

@@ -37,7 +37,7 @@ function openByID(event) {
 
 export function Reservations({ params }) {
   const orders = useLive(() => list(params), [params], 3000);
-  return html`<${Heading} title="Reservations" about="Carts and orders, newest first." />
+  return html`<${Heading} title="Reservations" about="Carts and orders, latest first." />
     <${Card}>
       <div class="toolbar">
         <input type="search" name="id" aria-label="Open by id" placeholder="Id, then Enter" autocomplete="off" spellcheck=${false} onKeyDown=${openByID} />

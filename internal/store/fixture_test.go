@@ -35,7 +35,8 @@ func onBothDatabases(t *testing.T, test func(*testing.T, *fixture)) {
 
 func onMySQL(t *testing.T) *fixture {
 	dsn := testenv.MySQL(t)
-	return newFixture(t, must(store.OpenMySQL(t.Context(), mysqlServer(dsn))), must(sql.Open("mysql", dsn)))
+	// A plan depends on the connection's character set, so this one has the store's.
+	return newFixture(t, must(store.OpenMySQL(t.Context(), mysqlServer(dsn))), must(sql.Open("mysql", dsn+"?charset=binary")))
 }
 
 func mysqlServer(dsn string) store.MySQL {

@@ -98,10 +98,6 @@ func OpenMySQL(ctx context.Context, server MySQL) (*Store, error) {
 	if err == nil {
 		err = server.prepare(ctx, reads)
 	}
-	if err == nil {
-		// Its connections have settings of their own, which a server might refuse.
-		err = batches.PingContext(ctx)
-	}
 	if err != nil {
 		_ = store.Close()
 		return nil, fmt.Errorf("MySQL at %s: %w", server.Config.Addr, err)
@@ -143,14 +139,12 @@ func (m MySQL) openPool(size int, idleLimit time.Duration, forBatches bool) (*sq
 	config.InterpolateParams, config.RejectReadOnly, config.CheckConnLiveness, config.ClientFoundRows = true, true, true, true
 	config.MultiStatements, config.MaxAllowedPacket = forBatches, 0
 	config.Timeout = cmp.Or(config.Timeout, dialTimeout)
-	charset := mysql.Charset("utf8mb4", "utf8mb4_bin")
 	if forBatches {
 		config.ReadTimeout, config.WriteTimeout = answerTimeout, answerTimeout
-		// A batch is mostly packed bytes, which the server parses faster if it looks for no characters in them.
-		charset = mysql.Charset("binary", "")
 	}
 	config.Logger = slog.NewLogLogger(m.Log.Handler(), slog.LevelDebug)
-	if err := config.Apply(charset); err != nil {
+	// Every column holds bytes, and the server parses those faster if it looks for no characters in them.
+	if err := config.Apply(mysql.Charset("binary", "")); err != nil {
 		return nil, err
 	}
 	connector, err := mysql.NewConnector(config)

@@ -97,7 +97,7 @@ func (q *queue) take(mine *seat, overlap bool) (batch []*job, keys keySet, open 
 		}
 		return taken
 	})
-	q.lines, q.lookAt = q.lines-linesOf(batch), len(batch)/2
+	q.lines, q.lookAt = q.lines-linesOf(batch), len(batch)
 	mine.size, mine.keys = len(batch), claimsOf(batch)
 	return batch, mine.keys, !q.closed
 }

@@ -45,8 +45,8 @@ func newWalk(row *productRow, paging Paging) (*walk, error) {
 	return w, nil
 }
 
-// pagesPerQuery is small because one page of a hot product has a hundred movements.
-const pagesPerQuery = 8
+// pagesPerQuery is small because one page of a hot product has over a hundred movements.
+const pagesPerQuery = 4
 
 // run gives visit the movements, some at a time, until it returns false.
 func (w *walk) run(s *session, visit func([]Movement) (bool, error)) error {

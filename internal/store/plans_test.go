@@ -3,6 +3,7 @@ package store_test
 import (
 	"database/sql"
 	"fmt"
+	"math"
 	"regexp"
 	"strings"
 	"testing"
@@ -36,6 +37,10 @@ func TestNoQueryOfADaysWorkScansOrSortsATable(t *testing.T) {
 			{"read", "orders_by_id", func() { must(f.Order(ctx, "o7")) }},
 			{"list", "PRIMARY", list(store.OrderFilter{})},
 			{"list by status", "orders_by_status", list(store.OrderFilter{Status: orders.Locked})},
+			{"list by status, further on", "orders_by_status", func() {
+				after := store.NumberCursor(must(f.Order(ctx, "open")).ExpiresAt.UnixMicro(), math.MaxInt64)
+				must(f.Orders(ctx, store.OrderFilter{Status: orders.Locked}, store.Paging{Limit: 10, Newest: true, After: after}))
+			}},
 			{"list by a final status", "orders_by_status", list(store.OrderFilter{Status: orders.Paid})},
 			{"list by customer", "orders_by_customer", list(store.OrderFilter{Customer: "c1"})},
 			{"list by both", "orders_by_customer", list(store.OrderFilter{Customer: "c1", Status: orders.Paid})},

@@ -91,11 +91,16 @@ func (s *session) ordersAfter(filter OrderFilter, newest bool, after place, limi
 		err = read("orders_by_customer", "customer = ? AND +status = ? AND number", "number", filter.Customer, status, after.number)
 	case filter.Customer != "":
 		err = read("orders_by_customer", "customer = ? AND number", "number", filter.Customer, after.number)
-	case status != "":
-		err = read("orders_by_status", "status = ? AND due_at = ? AND number", "number", status, after.dueAt, after.number)
-		if err == nil && found < limit && filter.Status.IsOpen() {
+	case filter.Status.IsOpen():
+		// Those with the same deadline come first, unless the place is an end of the list.
+		if after.dueAt != 0 && after.dueAt != math.MaxInt64 {
+			err = read("orders_by_status", "status = ? AND due_at = ? AND number", "number", status, after.dueAt, after.number)
+		}
+		if err == nil && found < limit {
 			err = read("orders_by_status", "status = ? AND due_at", "due_at"+direction+", number", status, after.dueAt)
 		}
+	case status != "":
+		err = read("orders_by_status", "status = ? AND due_at = 0 AND number", "number", status, after.number)
 	default:
 		err = read("PRIMARY", "number", "number", after.number)
 	}
@@ -106,9 +111,7 @@ func (s *session) ordersByIndex(filter OrderFilter, paging Paging, keep func(*or
 	page := orderPage{limit: paging.Limit}
 	var after place
 	if paging.Newest {
-		if after.number = math.MaxInt64; filter.Status.IsOpen() {
-			after.dueAt = math.MaxInt64
-		}
+		after = place{math.MaxInt64, math.MaxInt64}
 	}
 	err := ParseNumberCursor(paging.After, &after.dueAt, &after.number)
 	wanted := min(paging.Limit+1, ordersPerQuery)

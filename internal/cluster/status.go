@@ -17,7 +17,7 @@ const (
 	// probeTimeout keeps the status prompt while a store is down.
 	probeTimeout = time.Second
 	// The hottest products are those of the last hotPages of the journal, within hotFor.
-	hotPages = 64
+	hotPages = 32
 	hotFor   = time.Minute
 )
 

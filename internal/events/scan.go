@@ -13,8 +13,8 @@ import (
 // These bound one read to some tens of milliseconds, however rare its events are.
 const (
 	commitsPerRead = 50_000
-	pagesPerRead   = 1024
-	// firstFetch is how many pages are fetched at first. It doubles, since a page has from one event to about a hundred.
+	pagesPerRead   = 512
+	// firstFetch is how many pages are fetched at first. It doubles, since a page has from one event to about two hundred.
 	firstFetch = 4
 )
 

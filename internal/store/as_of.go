@@ -14,7 +14,7 @@ const (
 	// maxConcurrentCommits is more commits than can be in progress at once, on all nodes together.
 	maxConcurrentCommits = 1000
 	// maxKeptPages bounds the pages that the counts of one call share.
-	maxKeptPages = 2048
+	maxKeptPages = 1024
 )
 
 // Backdate sets the FlowAtCount of each checked setting for which countedAt gives

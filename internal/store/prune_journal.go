@@ -10,7 +10,7 @@ import (
 )
 
 // pagesPerStep is about a megabyte of journal. A commit with more is a step by itself.
-const pagesPerStep = 200
+const pagesPerStep = 100
 
 // journalFront is the oldest few commits. Only the front is ever pruned, so what is left has no gaps.
 type journalFront struct {

@@ -38,6 +38,8 @@ type claim struct {
 	// grant is the answer to the last request, and pending delivers the next while that is on its way.
 	grant
 	pending chan grant
+	// kept is set if the current batch needed no request.
+	kept bool
 	// troubled is when a claim was last late or contested, or a row was held.
 	troubled time.Time
 	// idle has the ID of the held lock while no batch is using it.
@@ -57,8 +59,8 @@ func (c *claim) ask(keys keySet, patience time.Duration) bool {
 	if c == nil {
 		return false
 	}
-	if c.idle.Store(nil); c.covers(keys) {
-		c.took = 0
+	c.idle.Store(nil)
+	if c.kept = c.covers(keys); c.kept {
 		return false
 	}
 	if c.isWanted() {
@@ -176,7 +178,9 @@ func (c *claim) rest() time.Duration {
 	if c == nil || c.held == nil {
 		return 0
 	}
-	c.idle.Store(new(c.held.ID()))
+	if c.idle.Store(new(c.held.ID())); c.kept {
+		return 0
+	}
 	return c.took
 }
 

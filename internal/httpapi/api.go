@@ -77,25 +77,12 @@ func New(config Config) (http.Handler, error) {
 	}
 	RegisterHandlersWithOptions(router, h, RegisterHandlersOptions{OperationMiddlewares: checks})
 	// Load balancers probe with HEAD.
-	router.HEAD("/healthz", h.GetHealth, asGet(checks["getHealth"])...)
-	router.HEAD("/readyz", h.GetReadiness, asGet(checks["getReadiness"])...)
+	router.HEAD("/healthz", h.GetHealth, checks["getHealth"]...)
+	router.HEAD("/readyz", h.GetReadiness, checks["getReadiness"]...)
 	pages := echo.WrapHandler(console.Handler())
 	for _, path := range []string{"/admin", "/admin/*", "/docs"} {
 		router.Match([]string{http.MethodGet, http.MethodHead}, path, pages)
 	}
 	observer.learn(router)
 	return router, nil
-}
-
-// asGet has a HEAD meet the checks of its GET as the read that it is. The server still sends no body.
-func asGet(checks []echo.MiddlewareFunc) []echo.MiddlewareFunc {
-	relabel := func(next echo.HandlerFunc) echo.HandlerFunc {
-		return func(c echo.Context) error {
-			get := *c.Request()
-			get.Method = http.MethodGet
-			c.SetRequest(&get)
-			return next(c)
-		}
-	}
-	return append([]echo.MiddlewareFunc{relabel}, checks...)
 }

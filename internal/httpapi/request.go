@@ -35,13 +35,14 @@ var longCalls = []string{"getAudit", "getBackup", "importStock", "exportStock", 
 // checkRequest refuses a path or query that no handler should see, and bounds the call's time and memory.
 func (h *handlers) checkRequest(operation *operation) echo.MiddlewareFunc {
 	long, streamed := slices.Contains(longCalls, operation.ID), operation.ID == "importStock"
+	reads := operation.route.method == http.MethodGet
 	return func(next echo.HandlerFunc) echo.HandlerFunc {
 		return func(c echo.Context) error {
 			request := c.Request()
 			if err := operation.checkURL(request.URL); err != nil {
 				return err
 			}
-			if request.Method != http.MethodGet {
+			if !reads {
 				if err := h.Disk.CheckWrite(); err != nil {
 					return newProblem(api.CodeUnavailable, err.Error())
 				}
@@ -66,7 +67,7 @@ func (h *handlers) checkRequest(operation *operation) echo.MiddlewareFunc {
 			}
 			if long {
 				extendDeadlines(c, streamed)
-			} else if request.Method == http.MethodGet {
+			} else if reads {
 				ctx, cancel := context.WithTimeout(request.Context(), readTimeout)
 				defer cancel()
 				c.SetRequest(request.WithContext(ctx))

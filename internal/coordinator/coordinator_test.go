@@ -108,9 +108,7 @@ func TestStalledPeerHoldsUpNoOtherProduct(t *testing.T) {
 		peer, n := newNode(t, dsn, newLocker()), newNode(t, dsn, newLocker())
 		peer.stock(10, "a", "b")
 		finish := peer.holdOpen(peer.order("stalled", "b"))
-		db, err := sql.Open("mysql", dsn)
-		check(t, err)
-		defer db.Close()
+		db := openDatabase(t, dsn)
 
 		waiting := n.send(n.order("both", "a", "b"))
 		n.await("the cart steps aside", func() bool {
@@ -123,6 +121,15 @@ func TestStalledPeerHoldsUpNoOtherProduct(t *testing.T) {
 		check(t, finish())
 		check(t, (<-waiting).Err)
 	})
+}
+
+// openDatabase returns a connection that goes behind the nodes' backs.
+func openDatabase(t *testing.T, dsn string) *sql.DB {
+	t.Helper()
+	db, err := sql.Open("mysql", dsn)
+	check(t, err)
+	t.Cleanup(func() { _ = db.Close() })
+	return db
 }
 
 // rowWaits counts the other queries on a database that have run for a second or more.
@@ -164,9 +171,7 @@ func TestSecondNodeSeesWhatTheFirstCommits(t *testing.T) {
 	t.Parallel()
 	dsn := testenv.MySQL(t)
 	here, there := newNode(t, dsn, nil), newNode(t, dsn, nil)
-	db, err := sql.Open("mysql", dsn)
-	check(t, err)
-	defer db.Close()
+	db := openDatabase(t, dsn)
 	race := func(first, second *ledger.Request) <-chan ledger.Verdict {
 		finish, answer := here.holdOpen(first), there.send(second)
 		there.await("the second waits for a row", func() bool { return rowWaits(t, db) > 0 || len(answer) > 0 })
@@ -205,10 +210,8 @@ func TestDamagedOrderHarmsNoOtherRequest(t *testing.T) {
 		n.must(n.order(id, "a"))
 		payments = append(payments, pay(id))
 	}
-	db, err := sql.Open("mysql", dsn)
-	check(t, err)
-	defer db.Close()
-	_, err = db.ExecContext(t.Context(), "UPDATE orders SET body = 'rubbish' WHERE id = 'damaged'")
+	db := openDatabase(t, dsn)
+	_, err := db.ExecContext(t.Context(), "UPDATE orders SET body = 'rubbish' WHERE id = 'damaged'")
 	check(t, err)
 
 	for i, verdict := range n.DoAll(t.Context(), payments) {
